@@ -1,0 +1,1 @@
+check_sources = files('check.c')

@@ -1,0 +1,60 @@
+#include "terminal.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool takes_escapes(int fd)
+{
+    const char *terminal = getenv("TERM");
+    return isatty(fd) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+const char *style(enum style style)
+{
+    static const char *const sequences[] = {
+        [STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",   [STYLE_DIM] = "\033[2m",
+        [STYLE_GOOD] = "\033[32m", [STYLE_BAD] = "\033[1;31m", [STYLE_WARNING] = "\033[33m",
+    };
+    static int coloured = -1;
+    if (coloured < 0) {
+        const char *no_colour = getenv("NO_COLOR");
+        coloured = takes_escapes(STDOUT_FILENO) && !(no_colour && *no_colour);
+    }
+    return coloured ? sequences[style] : "";
+}
+
+void progress_show(const char *format, ...)
+{
+    if (!takes_escapes(STDERR_FILENO))
+        return;
+    char line[80];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    fputs("\r\033[K", stderr);
+    print_untrusted(stderr, line);
+}
+
+void progress_clear(void)
+{
+    progress_show("%s", "");
+}
+
+void print_untrusted(FILE *out, const char *text)
+{
+    while (*text) {
+        size_t plain = 0;
+        while ((unsigned char)text[plain] >= ' ' && text[plain] != '\x7F')
+            plain++;
+        fwrite(text, 1, plain, out);
+        text += plain;
+        if (*text) {
+            fputc('?', out);
+            text++;
+        }
+    }
+}

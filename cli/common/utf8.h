@@ -1,0 +1,5 @@
+#pragma once
+
+/* A copy, to be freed, with '?' for each byte that is not UTF-8: file names need not be, and
+ * JSON must. */
+char *utf8_copy(const char *bytes);

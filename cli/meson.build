@@ -1,0 +1,24 @@
+subdir('check')
+
+programs_from_bindir = run_command(
+  'realpath',
+  '--canonicalize-missing',
+  '--no-symlinks',
+  '--relative-to=' + get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / programs_dir,
+  check: true,
+).stdout().strip()
+
+isacheck = executable(
+  'isacheck',
+  'main.c',
+  configure_file(
+    output: 'paths.h',
+    configuration: {'PROGRAMS_FROM_BINDIR': '"@0@"'.format(programs_from_bindir)},
+  ),
+  check_sources,
+  cli_common_sources,
+  include_directories: cli_includes,
+  kwargs: static_program,
+  install: true,
+)

@@ -1,0 +1,83 @@
+# How to build a program that runs on every x86-64 processor, whatever CFLAGS say.
+
+baseline_args = [
+  '-march=x86-64',
+  '-mtune=generic',
+  # -march does not undo an -mavx2 that came before it. Without SSE3, all later SIMD goes too.
+  '-mno-sse3',
+  '-mno-bmi',
+  '-mno-bmi2',
+  '-mno-cx16',
+  '-mno-lzcnt',
+  '-mno-movbe',
+  '-mno-popcnt',
+  '-mno-sahf',
+  '-O2',
+  '-fcf-protection=none',
+  '-fdata-sections',
+  '-ffunction-sections',
+  '-fno-asynchronous-unwind-tables',
+  '-fno-lto',
+  '-fno-sanitize=all',
+  '-U_FORTIFY_SOURCE',
+]
+baseline_link_args = ['-nostdlib', '-fno-lto', '-fno-sanitize=all', '-Wl,--gc-sections']
+baseline_options = ['b_coverage=false', 'b_lto=false', 'b_pie=false', 'b_sanitize=none']
+
+libcpuid_headers = libcpuid.partial_dependency(compile_args: true)
+libcpuid_archive = get_option('libcpuid-archive')
+if libcpuid_archive == ''
+  libcpuid_archive = libcpuid.get_variable(pkgconfig: 'libdir') / 'libcpuid.a'
+endif
+assert(fs.is_file(libcpuid_archive), libcpuid_archive + ' is missing: set -Dlibcpuid-archive')
+
+musl_libdir = get_option('musl-libdir')
+musl_includedir = get_option('musl-includedir')
+foreach place : [
+  ['/usr/lib/x86_64-linux-musl', '/usr/include/x86_64-linux-musl'], # Debian
+  ['/usr/x86_64-linux-musl/lib64', '/usr/x86_64-linux-musl/include'], # Fedora
+  ['/usr/lib/musl/lib', '/usr/lib/musl/include'], # Arch
+]
+  if musl_libdir == '' and fs.is_dir(place[0])
+    musl_libdir = place[0]
+  endif
+  if musl_includedir == '' and fs.is_dir(place[1])
+    musl_includedir = place[1]
+  endif
+endforeach
+assert(
+  fs.is_file(musl_libdir / 'libc.a'),
+  'musl is missing: install it, or set -Dmusl-libdir and -Dmusl-includedir',
+)
+
+# glibc will not do: it is too large for an initrd, and refuses to start on unknown vendors.
+musl_args = baseline_args + ['-nostdinc', '-isystem', musl_includedir, '-fno-pie']
+lib_static = static_library(
+  'isacheck-musl',
+  lib_sources,
+  lib_slot_source,
+  include_directories: lib_includes,
+  dependencies: libcpuid_headers,
+  c_args: musl_args,
+  override_options: baseline_options,
+  pic: false,
+)
+
+# Give these to executable() as `kwargs`, for one static file with the whole library in it.
+static_program = {
+  'c_args': musl_args,
+  'link_with': lib_static,
+  'link_args': baseline_link_args + [
+    '-static',
+    '-Wl,--no-pie',
+    musl_libdir / 'crt1.o',
+    libcpuid_archive,
+    musl_libdir / 'libc.a',
+  ],
+  'override_options': baseline_options,
+  'dependencies': declare_dependency(
+    sources: files('glibc_names.c'),
+    include_directories: lib_includes,
+    dependencies: libcpuid_headers,
+  ),
+}

@@ -1,0 +1,53 @@
+# These need nothing but a compiler, and are built again for each guard.
+lib_core_sources = files(
+  'feature.c',
+  'feature_set.c',
+  'guard.c',
+  'hypervisor.c',
+  'policy.c',
+  'refusal.c',
+  'remedy.c',
+  'requirement.c',
+  'smbios.c',
+  'snapshot.c',
+  'span.c',
+  'text.c',
+  'verdict.c',
+)
+lib_sources = lib_core_sources + files('probe.c')
+lib_slot_source = files('policy_slot.c')
+lib_includes = include_directories('.', 'include')
+
+libcpuid = dependency('libcpuid', version: '>=0.6.2', include_type: 'system')
+
+# The project's own programs also use what the public header leaves out.
+lib_internal = static_library(
+  'isacheck-internal',
+  lib_sources,
+  include_directories: lib_includes,
+  dependencies: libcpuid,
+  pic: true,
+)
+lib_internal_dep = declare_dependency(
+  link_with: lib_internal,
+  include_directories: lib_includes,
+  dependencies: libcpuid,
+)
+
+libisacheck = shared_library(
+  'isacheck',
+  link_whole: lib_internal,
+  dependencies: libcpuid,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libisacheck.map',
+  link_depends: 'libisacheck.map',
+  version: '1.0.0',
+  install: true,
+)
+libisacheck_dep = declare_dependency(link_with: libisacheck, include_directories: 'include')
+meson.override_dependency('isacheck', libisacheck_dep)
+
+install_headers('include/isacheck.h')
+import('pkgconfig').generate(
+  libisacheck,
+  description: 'The x86-64 level and features of a processor',
+)

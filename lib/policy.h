@@ -1,0 +1,46 @@
+/* The one policy of all guards, and the key=value text that it is written in. */
+#pragma once
+
+#include "isacheck.h"
+#include "text.h"
+
+enum on_fail { ON_FAIL_STOP, ON_FAIL_WARN, ON_FAIL_POWEROFF };
+
+enum { POLICY_FILE_LIMIT = 64 * 1024 };
+
+/* All zeroes is the default: it requires nothing. */
+struct policy {
+    struct isacheck_features required;
+    enum on_fail on_fail;
+    char name[101];
+    char url[151];
+    char next[201];
+    char fault[200]; /* the first thing that was wrong, in ASCII; empty if nothing was */
+};
+
+const char *on_fail_name(enum on_fail on_fail);
+
+/* Each of these changes only the keys that it is given, and reads on after a fault. */
+void policy_set(struct policy *policy, struct span key, struct span value);
+void policy_read_lines(struct policy *policy, struct span lines);
+
+/* One line of words, as in EFI load options. Returns whether any of them was a policy key. */
+bool policy_read_words(struct policy *policy, struct span words);
+
+/* Records a fault, unless there is an earlier one. */
+void policy_fault(struct policy *policy, const char *fault);
+
+/* Writes lines that policy_read_lines() reads back to the same policy. */
+void text_add_policy(struct text *text, const struct policy *policy);
+
+/* Every guard's binary holds one slot, where a signature covers it. Tools find it by its marker
+ * and write policy lines into it, padded with NULs. Guarded images depend on this layout. */
+#define POLICY_SLOT_MARKER "<isacheck-policy-slot-1>"
+
+struct policy_slot {
+    char marker[32];
+    char lines[2016];
+};
+
+/* For guards: reads their own slot. Returns false where it is empty. */
+bool policy_read_own_slot(struct policy *policy);

@@ -1,0 +1,15 @@
+#include "policy.h"
+
+/* Neither const nor static, or the compiler would take it for empty for ever. */
+__attribute__((section(".isaconf"), used)) struct policy_slot policy_own_slot = {
+    .marker = POLICY_SLOT_MARKER,
+};
+
+bool policy_read_own_slot(struct policy *policy)
+{
+    struct span lines = {policy_own_slot.lines, 0};
+    while (lines.length < sizeof policy_own_slot.lines && lines.start[lines.length])
+        lines.length++;
+    policy_read_lines(policy, lines);
+    return lines.length > 0;
+}

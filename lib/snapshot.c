@@ -1,0 +1,126 @@
+#include "snapshot.h"
+
+#include "text.h"
+
+const struct leaf_address leaf_addresses[LEAF_COUNT] = {
+    [LEAF_VENDOR] = {0, 0},
+    [LEAF_BASIC] = {1, 0},
+    [LEAF_STRUCTURED] = {7, 0},
+    [LEAF_EXTENDED_MAX] = {0x80000000, 0},
+    [LEAF_EXTENDED] = {0x80000001, 0},
+    [LEAF_STRUCTURED_1] = {7, 1},
+    [LEAF_AVX10] = {0x24, 0},
+    [LEAF_HYPERVISOR] = {0x40000000, 0},
+    [LEAF_BRAND_1] = {0x80000002, 0},
+    [LEAF_BRAND_2] = {0x80000003, 0},
+    [LEAF_BRAND_3] = {0x80000004, 0},
+};
+
+#define STRUCTURED_1_EDX_AVX10 (1U << 19)
+
+bool snapshot_has_leaf(const struct isacheck_snapshot *snapshot, enum leaf leaf)
+{
+    const uint32_t(*leaves)[4] = snapshot->leaves;
+    uint32_t number = leaf_addresses[leaf].number;
+    uint32_t basic_max = leaves[LEAF_VENDOR][REG_EAX];
+    uint32_t extended_max = leaves[LEAF_EXTENDED_MAX][REG_EAX];
+
+    switch (leaf) {
+    case LEAF_VENDOR:
+    case LEAF_EXTENDED_MAX:
+        return true;
+    case LEAF_BASIC:
+    case LEAF_STRUCTURED:
+        return number <= basic_max;
+    case LEAF_STRUCTURED_1:
+        return number <= basic_max && leaves[LEAF_STRUCTURED][REG_EAX] >= 1;
+    case LEAF_AVX10:
+        return number <= basic_max && (leaves[LEAF_STRUCTURED_1][REG_EDX] & STRUCTURED_1_EDX_AVX10);
+    case LEAF_HYPERVISOR:
+        return leaves[LEAF_BASIC][REG_ECX] & BASIC_ECX_HYPERVISOR;
+    default:
+        return extended_max >> 16 == 0x8000 && number <= extended_max;
+    }
+}
+
+void snapshot_read(struct isacheck_snapshot *snapshot, cpuid_function *cpuid, int leaf_count)
+{
+    *snapshot = (struct isacheck_snapshot){0};
+    for (int leaf = 0; leaf < leaf_count; leaf++) {
+        if (!snapshot_has_leaf(snapshot, (enum leaf)leaf))
+            continue;
+        snapshot->leaves[leaf][REG_EAX] = leaf_addresses[leaf].number;
+        snapshot->leaves[leaf][REG_ECX] = leaf_addresses[leaf].subleaf;
+        cpuid(snapshot->leaves[leaf]);
+    }
+}
+
+/* CPUID spells strings four characters a register, and pads them with NULs. */
+static void add_registers(struct text *text, const uint32_t *registers, size_t count)
+{
+    struct span characters = {(const char *)registers, 0};
+    while (characters.length < count * sizeof *registers && characters.start[characters.length])
+        characters.length++;
+    text_add_ascii(text, characters);
+}
+
+void snapshot_vendor(const struct isacheck_snapshot *snapshot, char out[SIGNATURE_SIZE])
+{
+    const uint32_t *leaf = snapshot->leaves[LEAF_VENDOR];
+    struct text text = text_in(out, SIGNATURE_SIZE);
+    add_registers(&text, (const uint32_t[]){leaf[REG_EBX], leaf[REG_EDX], leaf[REG_ECX]}, 3);
+}
+
+void snapshot_hypervisor_signature(const struct isacheck_snapshot *snapshot,
+                                   char out[SIGNATURE_SIZE])
+{
+    struct text text = text_in(out, SIGNATURE_SIZE);
+    if (snapshot_has_leaf(snapshot, LEAF_HYPERVISOR))
+        add_registers(&text, &snapshot->leaves[LEAF_HYPERVISOR][REG_EBX], 3);
+}
+
+char *isacheck_processor_name(const struct isacheck_snapshot *snapshot, char *out, size_t size)
+{
+    char padded[3 * sizeof *snapshot->leaves + 1];
+    struct text brand = text_in(padded, sizeof padded);
+    if (snapshot_has_leaf(snapshot, LEAF_BRAND_3))
+        for (int leaf = LEAF_BRAND_1; leaf <= LEAF_BRAND_3; leaf++)
+            add_registers(&brand, snapshot->leaves[leaf], 4);
+    if (span_trim(span_of(padded)).length == 0)
+        snapshot_vendor(snapshot, padded);
+
+    struct text name = text_in(out, size);
+    for (struct span rest = span_trim(span_of(padded)); rest.length;) {
+        text_add_span(&name, span_take_word(&rest));
+        text_add(&name, "%s", rest.length ? " " : "");
+    }
+    if (name.length == 0)
+        text_add(&name, "Unnamed processor");
+    return out;
+}
+
+static void set_field(char *field, size_t size, struct span value)
+{
+    struct text text = text_in(field, size);
+    text_add_ascii(&text, span_trim(value));
+}
+
+void isacheck_snapshot_set_system(struct isacheck_snapshot *snapshot, const char *vendor,
+                                  const char *product)
+{
+    set_field(snapshot->system_vendor, sizeof snapshot->system_vendor, span_of(vendor));
+    set_field(snapshot->system_product, sizeof snapshot->system_product, span_of(product));
+}
+
+void isacheck_snapshot_set_cmdline(struct isacheck_snapshot *snapshot, const char *cmdline)
+{
+    snapshot->kernel_option[0] = '\0';
+    for (struct span rest = span_of(cmdline); rest.length;) {
+        struct span word = span_take_word(&rest), value = word;
+        bool certain = span_is(word, "noxsave") || span_is(word, "gather_data_sampling=force");
+        if (certain || span_drop_prefix(&value, "clearcpuid="))
+            set_field(snapshot->kernel_option, sizeof snapshot->kernel_option, word);
+        if (certain)
+            return;
+    }
+}

@@ -1,0 +1,100 @@
+/* The rule: what a snapshot has, what a requirement then lacks, and why. */
+#include "feature.h"
+
+#define ALL_STATE 0xFFFFFFFFU
+
+/* What CPUID advertises, less what needs register state outside `state`. */
+static struct isacheck_features decode(const struct isacheck_snapshot *snapshot, uint32_t state)
+{
+    struct isacheck_features set = {0};
+    for (int i = 0, count = isacheck_feature_count(); i < count; i++) {
+        const struct feature *feature = &feature_table[i];
+        if ((snapshot->leaves[feature->leaf][feature->reg] & feature->mask) >= feature->minimum &&
+            (state & feature->state) == feature->state &&
+            snapshot_has_leaf(snapshot, feature->leaf))
+            features_add(&set, i);
+    }
+    return set;
+}
+
+static struct isacheck_features features_in_leaves(uint32_t leaves)
+{
+    struct isacheck_features set = {0};
+    for (int i = 0; i < isacheck_feature_count(); i++)
+        if (leaves >> feature_table[i].leaf & 1)
+            features_add(&set, i);
+    return set;
+}
+
+/* Intel's "Limit CPUID Maxval". Linux undoes it, so under an OS a low maximum is real. */
+static struct isacheck_features behind_cap(const struct isacheck_snapshot *snapshot)
+{
+    char vendor[SIGNATURE_SIZE];
+    snapshot_vendor(snapshot, vendor);
+    bool capped = !snapshot->under_os && snapshot->leaves[LEAF_VENDOR][REG_EAX] <= 3 &&
+                  span_is(span_of(vendor), "GenuineIntel");
+    uint32_t hidden = 1U << LEAF_STRUCTURED | 1U << LEAF_STRUCTURED_1 | 1U << LEAF_AVX10;
+    return features_in_leaves(capped ? hidden : 0);
+}
+
+/* Every processor made with both AVX and BMI2 has AVX2, so there its absence is a setting. */
+static bool avx2_switched_off(const struct isacheck_verdict *verdict)
+{
+    return isacheck_features_has(verdict->missing, feature_named("avx2")) &&
+           isacheck_features_has(verdict->hardware, feature_named("avx")) &&
+           isacheck_features_has(verdict->hardware, feature_named("bmi2"));
+}
+
+static struct isacheck_features with_firmware_switch(void)
+{
+    struct isacheck_features set = {0};
+    isacheck_requirement_parse("aes,nx,vmx,svm", &set, NULL, 0);
+    return set;
+}
+
+static enum isacheck_cause likely_cause(const struct isacheck_snapshot *snapshot,
+                                        const struct isacheck_verdict *verdict)
+{
+    if (features_within(verdict->missing, verdict->hardware))
+        return ISACHECK_CAUSE_KERNEL;
+    if (features_within(verdict->missing, behind_cap(snapshot)))
+        return ISACHECK_CAUSE_FIRMWARE_CAP;
+    if (features_within(verdict->missing, features_in_leaves(snapshot->unrecorded_leaves)))
+        return ISACHECK_CAUSE_UNRECORDED;
+    if (avx2_switched_off(verdict))
+        return ISACHECK_CAUSE_FIRMWARE;
+    if (isacheck_hypervisor_name(snapshot))
+        return ISACHECK_CAUSE_HYPERVISOR;
+    if (features_within(verdict->missing, with_firmware_switch()))
+        return ISACHECK_CAUSE_FIRMWARE;
+    return ISACHECK_CAUSE_PROCESSOR;
+}
+
+struct isacheck_verdict isacheck_judge(const struct isacheck_snapshot *snapshot,
+                                       struct isacheck_features required)
+{
+    int xsave = feature_named("xsave");
+    struct isacheck_features advertised = decode(snapshot, ALL_STATE);
+    uint32_t hardware_state = isacheck_features_has(advertised, xsave) ? ALL_STATE : 0;
+    uint32_t usable_state = snapshot->under_os ? hardware_state & snapshot->xcr0 : hardware_state;
+
+    struct isacheck_verdict verdict = {
+        .required = required,
+        .hardware = decode(snapshot, hardware_state),
+        .usable = decode(snapshot, usable_state),
+    };
+    verdict.level = isacheck_features_level(verdict.usable);
+    verdict.hardware_level = isacheck_features_level(verdict.hardware);
+    verdict.missing = features_without(required, verdict.usable);
+    verdict.met = features_empty(verdict.missing);
+    if (verdict.met)
+        return verdict;
+
+    /* Where XSAVE is all that is hidden, name it alone: AVX comes back with it. */
+    struct isacheck_features hidden = features_without(required, advertised);
+    features_add(&advertised, xsave);
+    if (!features_empty(hidden) && features_within(hidden, advertised))
+        verdict.missing = hidden;
+    verdict.cause = likely_cause(snapshot, &verdict);
+    return verdict;
+}
