@@ -1,0 +1,144 @@
+"""A PC in QEMU. Software emulation really faults on what the CPU model lacks."""
+import json
+import re
+import shutil
+import socket
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+from support import need
+
+OVMF = Path("/usr/share/OVMF")
+FIRMWARES = {
+    "uefi": ("OVMF_CODE_4M.fd", "OVMF_VARS_4M.fd"),
+    "secure": ("OVMF_CODE_4M.secboot.fd", "OVMF_VARS_4M.ms.fd"),
+    "test-key": ("OVMF_CODE_4M.secboot.fd", "OVMF_VARS_4M.snakeoil.fd"),
+}
+PATIENCE = 240
+LIFETIME = 900
+
+
+def refusal_line(needs="x86-64-v3", found="x86-64-v2"):
+    return f"isacheck: unsupported CPU: needs {needs}, found {found}"
+
+
+def firmware_options(firmware, folder):
+    if firmware == "bios":
+        return ["-machine", "pc"]
+    code, variables = FIRMWARES[firmware]
+    shutil.copyfile(OVMF / variables, folder / "variables.fd")
+    secure = ["-global", "driver=cfi.pflash01,property=secure,value=on"]
+    return ["-machine", f"q35,smm={'off' if firmware == 'uefi' else 'on'}",
+            *([] if firmware == "uefi" else secure),
+            "-drive", f"if=pflash,format=raw,readonly=on,file={OVMF / code}",
+            "-drive", f"if=pflash,format=raw,file={folder / 'variables.fd'}"]
+
+
+def medium(image, kind):
+    """QEMU's options to boot from an image as a "cd", a "usb" stick or a "disk"."""
+    drive = f"if=none,id=medium,format=raw,snapshot=on,file={image}"
+    return {
+        "cd": ["-drive", drive + ",media=cdrom", "-device", "ide-cd,drive=medium,bootindex=0"],
+        "disk": ["-drive", drive, "-device", "ide-hd,drive=medium,bootindex=0"],
+        "usb": ["-drive", drive, "-device", "qemu-xhci",
+                "-device", "usb-storage,drive=medium,bootindex=0"],
+    }[kind]
+
+
+class Machine:
+    """Use it in a `with`. `firmware` is "bios" or a key of FIRMWARES."""
+
+    def __init__(self, folder, cpu, firmware, *options, memory=512):
+        self.folder = Path(folder)
+        self._received = b""
+        self._events = []
+        self._port, far_end = socket.socketpair()
+        command = ["timeout", LIFETIME, need("qemu-system-x86_64"), "-accel", "tcg", "-nic", "none",
+                   "-cpu", cpu, "-m", memory, "-display", "none", "-no-reboot", "-qmp", "stdio",
+                   "-chardev", f"socket,id=com1,fd={far_end.fileno()}", "-serial", "chardev:com1",
+                   *firmware_options(firmware, self.folder), *options]
+        with far_end, open(self.folder / "qemu.log", "w") as log:
+            self._qemu = subprocess.Popen([str(word) for word in command], text=True, stderr=log,
+                                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                          pass_fds=[far_end.fileno()])
+        self._reader = threading.Thread(target=self._receive, daemon=True)
+        self._reader.start()
+        self._command("qmp_capabilities")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._qemu.terminate()
+        self._qemu.communicate()
+        self._reader.join()
+        self._port.close()
+
+    def _receive(self):
+        try:
+            while data := self._port.recv(65536):
+                self._received += data
+        except ConnectionResetError:
+            pass
+
+    def _command(self, name, **arguments):
+        print(json.dumps({"execute": name, "arguments": arguments}), file=self._qemu.stdin,
+              flush=True)
+        for reply in map(json.loads, self._qemu.stdout):
+            assert "error" not in reply, reply
+            if "return" in reply:
+                return reply["return"]
+            self._events.append(reply)
+        raise AssertionError("QEMU has ended: " + (self.folder / "qemu.log").read_text())
+
+    @property
+    def serial(self):
+        """All that the first serial port has sent, without escape sequences."""
+        return re.sub(r"\x1b\[[0-9;=?]*[A-Za-z]|\r", "", self._received.decode(errors="replace"))
+
+    @property
+    def running(self):
+        return self._reader.is_alive()
+
+    def text_screen(self):
+        """What a VGA text mode shows."""
+        path = self.folder / "text-screen"
+        self._command("pmemsave", val=0xB8000, size=80 * 25 * 2, filename=str(path))
+        characters = path.read_bytes()[::2].decode("cp437")
+        return "\n".join(characters[at:at + 80].rstrip() for at in range(0, 80 * 25, 80))
+
+    def screenshot(self, path):
+        from PIL import Image
+        self._command("screendump", filename=str(self.folder / "screen.ppm"))
+        image = Image.open(self.folder / "screen.ppm").convert("RGB")
+        image.save(path, optimize=True)
+        return image
+
+    def wait_for(self, *texts, on_screen=False, timeout=PATIENCE):
+        """Returns the first of `texts` to appear on serial, or on the text screen."""
+        deadline = time.monotonic() + timeout
+        while True:
+            hope = self.running and time.monotonic() < deadline
+            seen = self.text_screen() if on_screen else self.serial
+            for text in texts:
+                if text in seen:
+                    return text
+            assert hope, f"never saw {texts}, only:\n{seen[-4000:]}"
+            time.sleep(0.1)
+
+    def press(self, key):
+        self._command("send-key", keys=[{"type": "qcode", "data": key}])
+
+    def type_on_serial(self, text):
+        self._port.sendall(text.encode())
+
+    def wait_for_end(self, timeout=PATIENCE):
+        """Returns "restart" or "power off"."""
+        self._reader.join(timeout)
+        assert not self.running, f"still running:\n{self.serial[-4000:]}"
+        self._events += map(json.loads, self._qemu.stdout)
+        reasons = [event["data"]["reason"] for event in self._events
+                   if event.get("event") == "SHUTDOWN"]
+        return {"guest-reset": "restart", "guest-shutdown": "power off"}[reasons[0]]

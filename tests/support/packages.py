@@ -1,0 +1,36 @@
+"""Real kernels and loaders. Their packages are unpacked under the build folder and never
+installed, since installing one would change this machine's own boot."""
+import fcntl
+import re
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, need, run
+
+
+def unpacked(package):
+    """The root folder of a package's files."""
+    root = BUILD / "packages" / package
+    root.parent.mkdir(exist_ok=True)
+    with open(f"{root}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not root.exists():
+            if not run(need("apt-cache"), "show", package, status=None).stdout:
+                pytest.skip(f"this distribution has no {package} package")
+            with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
+                run("apt-get", "download", package, cwd=scratch)
+                run("dpkg-deb", "--extract", *Path(scratch).glob("*.deb"), f"{scratch}/root")
+                Path(scratch, "root").rename(root)
+    return root
+
+
+def kernel_package():
+    """The root folder of the distribution's signed kernel, with its modules."""
+    depends = run(need("apt-cache"), "depends", "linux-image-amd64", "linux-image-generic").stdout
+    return unpacked(re.search(r"Depends: (linux-image-\d\S+)", depends)[1])
+
+
+def kernel():
+    return next(kernel_package().glob("boot/vmlinuz-*"))

@@ -1,0 +1,58 @@
+"""The linters and type checkers, over every file in the tree."""
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, SOURCE, need, run
+
+
+def source_files():
+    for folder, subfolders, names in os.walk(SOURCE):
+        if "meson-info" in subfolders or ".git" in Path(folder).parts[len(SOURCE.parts):]:
+            subfolders.clear()
+        else:
+            yield from (Path(folder, name) for name in names)
+
+
+FILES = sorted(source_files())
+C_FILES = [path for path in FILES if path.suffix == ".c"]
+PYTHON_FILES = [path for path in FILES if path.suffix == ".py"]
+
+
+def is_shell(path):
+    with path.open("rb") as file:
+        return re.match(rb"#!.*\b(ba|a)?sh\b|# shellcheck shell=", file.readline())
+
+
+def test_clang_format():
+    headers = [path for path in FILES if path.suffix == ".h"]
+    run(need("clang-format"), "--dry-run", "--Werror", *C_FILES, *headers)
+
+
+@pytest.mark.parametrize("path", C_FILES, ids=lambda path: str(path.relative_to(SOURCE)))
+def test_clang_tidy(path, tmp_path):
+    """A file that is compiled several ways is checked the first way only."""
+    commands = [command for command in json.loads((BUILD / "compile_commands.json").read_text())
+                if Path(command["directory"], command["file"]).resolve() == path]
+    if commands:
+        (tmp_path / "compile_commands.json").write_text(json.dumps(commands[:1]))
+        flags = ["-p", tmp_path, "--extra-arg=-Wno-error"]
+    else:
+        flags = ["--", "-D_GNU_SOURCE", "-I", SOURCE / "lib/include"]
+    run(need("clang-tidy"), "--quiet", f"--header-filter={SOURCE}/|^\\.\\./", path, *flags)
+
+
+def test_shellcheck():
+    run(need("shellcheck"), "--external-sources", *filter(is_shell, FILES), cwd=SOURCE)
+
+
+def test_flake8():
+    run(need("flake8"), *PYTHON_FILES, cwd=SOURCE)
+
+
+def test_mypy(tmp_path):
+    sources = [path for path in PYTHON_FILES if SOURCE / "tests" not in path.parents]
+    run(need("mypy"), "--strict", "--cache-dir", tmp_path, *sources, cwd=SOURCE)
