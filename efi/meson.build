@@ -1,0 +1,70 @@
+efi_includedir = get_option('efi-includedir')
+efi_libdir = get_option('efi-libdir')
+foreach place : ['/usr/lib', '/usr/lib64', '/usr/lib/gnuefi/x64']
+  if efi_libdir == '' and fs.is_file(place / 'libefi.a')
+    efi_libdir = place
+  endif
+endforeach
+assert(fs.is_file(efi_libdir / 'libefi.a'), 'gnu-efi is missing: install it, or set -Defi-libdir')
+
+sbat_row = get_option('sbat-distro')
+assert(sbat_row == '' or sbat_row.split(',').length() == 6, '-Dsbat-distro needs six fields')
+sbat_distro = configuration_data()
+sbat_distro.set_quoted('SBAT_DISTRO', sbat_row == '' ? '' : sbat_row + '\\n')
+
+absent_libc = custom_target(
+  output: 'absent-libc.lds',
+  command: [find_program('absent-libc.sh'), find_program('nm'), files(libcpuid_archive)],
+  capture: true,
+)
+
+efi_linked = executable(
+  'isacheckx64.elf',
+  'actions.c',
+  'config.c',
+  'console.c',
+  'cpu.c',
+  'files.c',
+  'loader.c',
+  'main.c',
+  'sbat.c',
+  'shim.c',
+  configure_file(output: 'sbat_distro.h', configuration: sbat_distro),
+  dependencies: [freestanding_dep, libcpuid_headers],
+  c_args: baseline_args + freestanding_args + [
+    '-DGNU_EFI_USE_MS_ABI',
+    '-fpie',
+    '-fshort-wchar',
+    '-isystem' + efi_includedir,
+    '-isystem' + efi_includedir / 'x86_64',
+    '-mno-red-zone',
+  ],
+  link_args: baseline_link_args + [
+    '-static-pie',
+    '-Wl,--build-id=none,-z,norelro,-z,noexecstack,-z,nocombreloc',
+    '-Wl,-T,' + meson.current_source_dir() / 'guard.lds',
+    absent_libc.full_path(),
+    libcpuid_archive,
+    efi_libdir / 'libefi.a',
+    efi_libdir / 'libgnuefi.a',
+  ],
+  link_depends: ['guard.lds', absent_libc],
+  override_options: baseline_options,
+)
+
+elf_to_pe = [find_program('elf_to_pe.py'), find_program('objcopy')]
+efi_guard = custom_target(
+  input: efi_linked,
+  output: 'isacheckx64.efi',
+  command: [elf_to_pe, 'efi-app', '@INPUT@', '@OUTPUT@'],
+  install: true,
+  install_dir: guards_dir,
+)
+# systemd-boot runs drivers before its menu, and only files of that kind.
+efi_driver = custom_target(
+  input: efi_linked,
+  output: 'isacheck-driverx64.efi',
+  command: [elf_to_pe, 'efi-bsd', '@INPUT@', '@OUTPUT@'],
+  install: true,
+  install_dir: guards_dir,
+)

@@ -36,6 +36,7 @@ void text_add_policy(struct text *text, const struct policy *policy);
 /* Every guard's binary holds one slot, where a signature covers it. Tools find it by its marker
  * and write policy lines into it, padded with NULs. Guarded images depend on this layout. */
 #define POLICY_SLOT_MARKER "<isacheck-policy-slot-1>"
+#define POLICY_SLOT_SECTION ".isaconf"
 
 struct policy_slot {
     char marker[32];

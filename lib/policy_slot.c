@@ -1,7 +1,7 @@
 #include "policy.h"
 
 /* Neither const nor static, or the compiler would take it for empty for ever. */
-__attribute__((section(".isaconf"), used)) struct policy_slot policy_own_slot = {
+__attribute__((section(POLICY_SLOT_SECTION), used)) struct policy_slot policy_own_slot = {
     .marker = POLICY_SLOT_MARKER,
 };
 

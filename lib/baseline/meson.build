@@ -81,3 +81,15 @@ static_program = {
     dependencies: libcpuid_headers,
   ),
 }
+
+# For the guards that run before any operating system.
+freestanding_args = [
+  '-ffreestanding',
+  '-fno-stack-clash-protection',
+  '-fno-stack-protector',
+  '-mgeneral-regs-only',
+]
+freestanding_dep = declare_dependency(
+  sources: [lib_core_sources, lib_slot_source, files('uart.c')],
+  include_directories: lib_includes,
+)

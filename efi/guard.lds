@@ -1,0 +1,29 @@
+/* One page-aligned section for each set of permissions, so that none is writable and executable. */
+ENTRY(efi_entry)
+SECTIONS
+{
+    image_start = .;
+    . = 0x1000;
+    .text : {
+        *(.text .text.* .plt .plt.*)
+        absent_libc_function = .;
+        SHORT(0x0B0F) /* ud2 */
+    }
+    .rodata ALIGN(0x1000) : { *(.rodata .rodata.*) }
+    .sbat ALIGN(0x1000) : { KEEP(*(.sbat)) }
+    .isaconf ALIGN(0x1000) : { KEEP(*(.isaconf)) }
+    .data ALIGN(0x1000) : { *(.got .got.* .data .data.* .bss .bss.* COMMON) }
+    .dynamic ALIGN(0x1000) : { image_dynamic = .; *(.dynamic) }
+    .rela ALIGN(0x1000) : { *(.rela.*) }
+    /* The guard relocates itself, but firmware wants to see a PE table: one block that does nothing. */
+    .reloc ALIGN(0x1000) (READONLY) : { LONG(0x1000) LONG(12) LONG(0) }
+
+    /* Not copied to the PE file. */
+    .dynsym ALIGN(0x1000) : { *(.dynsym) }
+    .dynstr : { *(.dynstr) }
+    .hash : { *(.hash) }
+    .gnu.hash : { *(.gnu.hash) }
+    .tdata : { *(.tdata .tdata.*) }
+    .tbss : { *(.tbss .tbss.*) }
+    /DISCARD/ : { *(.eh_frame .note.* .comment) }
+}

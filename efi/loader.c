@@ -1,0 +1,95 @@
+#include "loader.h"
+
+#include "console.h"
+#include "files.h"
+#include "shim.h"
+
+#define DEFAULT_NEXT "isacheck-next.efi"
+
+enum { LOADER_LIMIT = 1 << 30, PE_HEADERS_SIZE = 1024 };
+
+/* By the name of the policy's section, which finds every copy under every path. */
+static bool is_a_guard(struct span image)
+{
+    for (size_t at = 0; at < PE_HEADERS_SIZE && at < image.length; at++) {
+        struct span rest = span_skip(image, at);
+        if (span_drop_prefix(&rest, POLICY_SLOT_SECTION))
+            return true;
+    }
+    return false;
+}
+
+static EFI_STATUS load(const char *name, EFI_HANDLE *image)
+{
+    struct path path;
+    struct span contents;
+    path_resolve(&path, name);
+    EFI_STATUS status = file_read(&path, LOADER_LIMIT, &contents);
+    if (EFI_ERROR(status))
+        return status;
+
+    EFI_DEVICE_PATH *device_path = FileDevicePath(own_image->DeviceHandle, path.characters);
+    status =
+        is_a_guard(contents) ? EFI_ALREADY_STARTED : shim_load_image(device_path, contents, image);
+    if (device_path)
+        FreePool(device_path);
+    FreePool((void *)contents.start);
+    return status;
+}
+
+static const char *cause_of(EFI_STATUS status)
+{
+    switch (status) {
+    case EFI_NOT_FOUND:
+        return "there is no such file";
+    case EFI_ALREADY_STARTED:
+        return "it is this guard";
+    case EFI_ACCESS_DENIED:
+    case EFI_SECURITY_VIOLATION:
+        return "Secure Boot does not trust it";
+    case EFI_LOAD_ERROR:
+    case EFI_UNSUPPORTED:
+        return "it is not an EFI program for this machine";
+    default:
+        return "it cannot be read";
+    }
+}
+
+static void report(const char *name, EFI_STATUS status)
+{
+    char what[256];
+    struct text text = text_in(what, sizeof what);
+    text_add(&text, "cannot start %s", name);
+    console_report(what, cause_of(status));
+}
+
+static EFI_STATUS start(EFI_HANDLE image, bool pass_load_options)
+{
+    EFI_LOADED_IMAGE *loaded;
+    if (pass_load_options &&
+        !EFI_ERROR(BS->HandleProtocol(image, &LoadedImageProtocol, (void **)&loaded))) {
+        loaded->LoadOptions = own_image->LoadOptions;
+        loaded->LoadOptionsSize = own_image->LoadOptionsSize;
+    }
+    return BS->StartImage(image, NULL, NULL);
+}
+
+EFI_STATUS loader_start(const char *next, bool pass_load_options)
+{
+    EFI_HANDLE image = NULL;
+    EFI_STATUS named = EFI_SUCCESS;
+    if (next[0]) {
+        named = load(next, &image);
+        if (!EFI_ERROR(named))
+            return start(image, pass_load_options);
+        report(next, named);
+    }
+
+    EFI_STATUS status = load(DEFAULT_NEXT, &image);
+    if (!EFI_ERROR(status))
+        return start(image, pass_load_options);
+    if (status == EFI_NOT_FOUND)
+        return named;
+    report(DEFAULT_NEXT, status);
+    return status;
+}

@@ -1,0 +1,63 @@
+/* The EFI guard: judges the processor, then refuses or starts the next loader. */
+#include "actions.h"
+#include "config.h"
+#include "console.h"
+#include "cpu.h"
+#include "firmware.h"
+#include "loader.h"
+
+EFI_HANDLE own_handle;
+EFI_LOADED_IMAGE *own_image;
+
+static void refuse(const struct policy *policy, struct isacheck_snapshot *snapshot)
+{
+    enum { FIRMWARE_WATCHDOG_SECONDS = 300 };
+    struct guard_console console;
+    if (!console_open(&console))
+        return;
+    if (!firmware_has_setup())
+        console.offers &= ~GUARD_OFFERS(GUARD_FIRMWARE_SETUP);
+    cpu_add_system(snapshot);
+
+    BS->SetWatchdogTimer(0, 0, 0, NULL);
+    while (!carry_out(guard_refuse(policy, snapshot, &console)))
+        continue;
+    console_clear();
+    BS->SetWatchdogTimer(FIRMWARE_WATCHDOG_SECONDS, 0, 0, NULL);
+}
+
+static EFI_STATUS run(void)
+{
+    static struct policy policy;
+    bool options_are_ours = config_read(&policy);
+    if (policy.fault[0])
+        console_report("ignoring a bad configuration", policy.fault);
+
+    struct isacheck_snapshot snapshot;
+    cpu_snapshot(&snapshot);
+    if (guard_refuses(&policy, &snapshot) && !was_told_to_continue())
+        refuse(&policy, &snapshot);
+
+    /* This is how a driver tells systemd-boot that it is done and may be unloaded. */
+    if (own_image->ImageCodeType == EfiBootServicesCode)
+        return EFI_ABORTED;
+    return loader_start(policy.next, !options_are_ours);
+}
+
+/* From the linker script and gnu-efi. Its crt0 is not used: that loses two registers which the
+ * firmware expects kept. */
+#pragma GCC visibility push(hidden)
+extern char image_start[], image_dynamic[];
+EFI_STATUS relocate(char *start, char *dynamic, EFI_HANDLE image,
+                    EFI_SYSTEM_TABLE *system) __asm__("_relocate");
+EFIAPI EFI_STATUS efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
+#pragma GCC visibility pop
+
+EFIAPI EFI_STATUS efi_entry(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
+{
+    relocate(image_start, image_dynamic, image, system);
+    InitializeLib(image, system);
+    own_handle = image;
+    EFI_STATUS status = BS->HandleProtocol(image, &LoadedImageProtocol, (void **)&own_image);
+    return EFI_ERROR(status) ? status : run();
+}

@@ -1,0 +1,148 @@
+"""The EFI guard under OVMF, in front of Debian's GRUB and kernel."""
+import time
+
+import pytest
+
+from support import BUILD, packages
+from support.images import INIT_REACHED, fat_image, v3_initrd
+from support.machine import Machine, medium, refusal_line
+
+GUARD = BUILD / "efi/isacheckx64.efi"
+LOADER_REACHED = "the loader is running"
+POLICY = "require=v3\nname=Example Linux 10\nurl=https://example.org/v2\n"
+
+
+def grub():
+    return packages.unpacked("grub-efi-amd64-signed") / (
+        "usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed")
+
+
+def with_policy_inside(lines):
+    image = bytearray(GUARD.read_bytes())
+    slot = image.index(b"<isacheck-policy-slot-1>") + 32
+    image[slot:slot + len(lines)] = lines.encode()
+    return bytes(image)
+
+
+def boot(folder, cpu, files, *options, script=""):
+    """By default the guard is the first program, and GRUB the one that it starts."""
+    script = f"echo {LOADER_REACHED}\n{script}\n"
+    files = {"EFI/BOOT/BOOTX64.EFI": GUARD, "EFI/BOOT/isacheck-next.efi": grub(),
+             "EFI/debian/grub.cfg": script, "EFI/ubuntu/grub.cfg": script} | files
+    disk = fat_image(folder / "disk", {name: data for name, data in files.items() if data})
+    return Machine(folder, cpu, "uefi", *medium(disk, "disk"), *options)
+
+
+def config(text):
+    return {"EFI/BOOT/isacheck.conf": text}
+
+
+def boot_linux(folder, cpu, files):
+    files |= {"linux": packages.kernel(), "initrd": v3_initrd(folder / "initrd")}
+    return boot(folder, cpu, files,
+                script="linux /linux console=ttyS0 quiet\ninitrd /initrd\nboot")
+
+
+def test_v3_goes_silently_through_grub_to_init(tmp_path):
+    files = config(POLICY + "next=/efi/loaders/grub.efi\r\n") | {
+        "EFI/BOOT/isacheck-next.efi": None, "EFI/loaders/grub.efi": grub()}
+    with boot_linux(tmp_path, "Haswell", files) as machine:
+        machine.wait_for(INIT_REACHED)
+        assert "isacheck" not in machine.serial
+        assert "told to continue" not in machine.serial
+
+
+def test_v2_gets_the_screen_and_r_restarts(tmp_path):
+    with boot(tmp_path, "IvyBridge", config(POLICY)) as machine:
+        machine.wait_for(refusal_line())
+        for text in ["This computer cannot run Example Linux 10",
+                     "Missing: avx2 bmi1 bmi2 fma lzcnt movbe", "https://example.org/v2",
+                     "[R] Restart   [P] Power off   [F] Firmware setup   [C] Continue anyway"]:
+            assert text in machine.serial
+        assert machine.serial.count("unsupported CPU") == 1
+        screen = machine.screenshot(tmp_path / "refusal.png")
+        assert sum(screen.convert("L").histogram()[100:]) > 5000
+        machine.press("r")
+        assert machine.wait_for_end() == "restart"
+        assert LOADER_REACHED not in machine.serial
+
+
+def test_v1_is_told_its_hypervisors_remedy_and_p_on_serial_powers_off(tmp_path):
+    with boot(tmp_path, "qemu64,tcg-cpuid=off", config(POLICY),
+              "-smbios", "type=1,manufacturer=VMware,, Inc.") as machine:
+        machine.wait_for(refusal_line(found="x86-64-v1"))
+        assert "EVC baseline" in machine.serial
+        machine.type_on_serial("P")
+        assert machine.wait_for_end() == "power off"
+
+
+def test_f_opens_firmware_setup(tmp_path):
+    with boot(tmp_path, "IvyBridge", config(POLICY), "-action", "reboot=reset") as machine:
+        machine.wait_for(refusal_line())
+        machine.press("f")
+        machine.wait_for("Device Manager")
+
+
+def test_c_continues_and_tells_the_later_guards(tmp_path):
+    files = config("require=v4") | {"linux": packages.kernel(), "again.efi": GUARD,
+                                    "initrd": v3_initrd(tmp_path / "initrd")}
+    script = ("chainloader /again.efi require=v4\nboot\n"
+              "linux /linux console=ttyS0 quiet\ninitrd /initrd\nboot")
+    with boot(tmp_path, "Haswell", files, script=script) as machine:
+        machine.wait_for(refusal_line("x86-64-v4", "x86-64-v3"))
+        machine.press("c")
+        machine.wait_for(INIT_REACHED)
+        assert machine.serial.count("unsupported CPU") == 1
+        assert "an earlier guard was told to continue" in machine.serial
+
+
+def test_warn_boots_without_a_key(tmp_path):
+    with boot(tmp_path, "IvyBridge", config(POLICY + "on-fail=warn")) as machine:
+        machine.wait_for(refusal_line())
+        machine.wait_for(LOADER_REACHED)
+
+
+def test_poweroff_needs_no_key(tmp_path):
+    with boot(tmp_path, "IvyBridge", config(POLICY + "on-fail=poweroff")) as machine:
+        machine.wait_for(refusal_line())
+        assert machine.wait_for_end() == "power off"
+        assert LOADER_REACHED not in machine.serial
+
+
+@pytest.mark.parametrize("text, said", [
+    ("require=v9\nnext=gone.efi", ["unknown level or feature 'v9'", "no such file"]),
+    ("require=v3\n".encode("utf-16"), ["not UTF-16"]),
+    ("require=v1\nnext=..\\boot\\bootx64.efi", ["it is this guard"]),
+], ids=["unknown level", "UTF-16", "next is the guard"])
+def test_a_broken_config_is_named_and_boot_goes_on(tmp_path, text, said):
+    with boot(tmp_path, "IvyBridge", config(text)) as machine:
+        machine.wait_for(LOADER_REACHED)
+        for words in said:
+            assert words in machine.serial
+
+
+def test_a_capped_leaf_is_no_refusal(tmp_path):
+    with boot(tmp_path, "Haswell,level=3", config(POLICY)) as machine:
+        assert machine.wait_for(LOADER_REACHED, "unsupported CPU") == LOADER_REACHED
+
+
+def test_from_grub_options_beat_the_file_and_a_policy_inside_beats_both(tmp_path):
+    files = {"EFI/BOOT/BOOTX64.EFI": grub(), "guard/isacheck.conf": "require=v4\nname=File",
+             "guard/plain.efi": GUARD, "guard/fixed.efi": with_policy_inside("require=v2")}
+    script = ("chainloader /guard/plain.efi require=v2,avx\nboot\necho first returned\n"
+              "chainloader /guard/fixed.efi require=v3\nboot\necho second returned\n"
+              "chainloader /guard/plain.efi 'name=Example Linux 10' require=v3\nboot")
+    with boot(tmp_path, "IvyBridge", files, script=script) as machine:
+        machine.wait_for(refusal_line())
+        assert "second returned" in machine.serial
+        assert "cannot run Example Linux 10\n" in machine.serial
+
+
+@pytest.mark.matrix
+def test_the_screen_outlasts_the_watchdog(tmp_path):
+    with boot(tmp_path, "IvyBridge", config(POLICY)) as machine:
+        machine.wait_for(refusal_line())
+        time.sleep(330)
+        assert machine.running
+        machine.press("c")
+        machine.wait_for(LOADER_REACHED)
