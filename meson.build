@@ -43,6 +43,7 @@ guards_dir = 'lib' / 'isacheck'
 
 subdir('lib/baseline')
 subdir('cli/common')
+subdir('cli/initrd')
 subdir('cli/scan') # before the guards, which it checks
 subdir('efi')
 subdir('bios')
