@@ -49,6 +49,7 @@ subdir('efi')
 subdir('bios')
 subdir('initramfs-hook')
 subdir('cli/embed') # after them: it carries copies
+subdir('cli/results')
 subdir('cli/bench')
 subdir('cli/compare')
 subdir('cli')

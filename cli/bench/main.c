@@ -1,0 +1,181 @@
+/* isacheck --bench: reads the options, has one of the suites fill a report, and prints it. */
+#include "common/status.h"
+#include "options.h"
+#include "system/system.h"
+#include "text.h"
+
+#include <getopt.h>
+#include <locale.h>
+#include <stdlib.h>
+
+#define COMMAND "isacheck --bench"
+
+static const char help[] =
+    "Usage: isacheck --bench [OPTIONS]                        built-in workloads\n"
+    "       isacheck --bench --build CMD --run CMD            your program, at two levels\n"
+    "       isacheck --bench --run CMD_A --run CMD_B          two existing builds\n"
+    "       isacheck --bench --run CMD                        glibc, held to two levels\n"
+    "       isacheck --bench --suite system                   this kernel and installation\n"
+    "\n"
+    "Measures what code gains from a higher x86-64 level, with 95% intervals.\n"
+    "\n"
+    "  --levels A,B     the levels to compare (default v2,v3); v3,v3 is a control\n"
+    "  --only GLOB,...  only the workloads or groups whose names match\n"
+    "  --list           name the workloads, and measure nothing\n"
+    "  --time SECONDS   how long to measure; longer gives narrower intervals\n"
+    "  -O2, -O3         how the code is optimised (default -O2, as distributions do)\n"
+    "  --suite NAME     kernels (the default) or system\n"
+    "  --build CMD      a shell command, run once for each level with CFLAGS,\n"
+    "                   CXXFLAGS, RUSTFLAGS and GOAMD64 set\n"
+    "  --run CMD        a shell command to time\n"
+    "  --format NAME    " FORMAT_NAMES "\n"
+    "  --json           the same as --format json\n"
+    "  -h, --help       this text\n"
+    "\n"
+    "In a command, {level} stands for the level (x86-64-v3) and {dir} for a fresh\n"
+    "folder of that level's own:\n"
+    "  isacheck --bench --build 'cc $CFLAGS -o {dir}/app app.c' --run '{dir}/app'\n"
+    "\n"
+    "Exit status: 0 done, 1 this processor cannot run a level, 2 any other failure.\n";
+
+struct request {
+    struct bench_options options;
+    enum format format;
+    bool system_suite, names_suite;
+};
+
+static enum isacheck_level parse_level(struct span word)
+{
+    char name[32], error[ISACHECK_TEXT_SIZE];
+    struct text text = text_in(name, sizeof name);
+    text_add_span(&text, span_trim(word));
+    struct isacheck_features features;
+    if (!isacheck_requirement_parse(name, &features, error, sizeof error))
+        return ISACHECK_LEVEL_NONE;
+    return isacheck_features_level(features);
+}
+
+static void parse_levels(const char *argument, enum isacheck_level levels[2])
+{
+    struct span rest = span_of(argument);
+    levels[0] = parse_level(span_take(&rest, ","));
+    levels[1] = span_has(rest, ',') ? ISACHECK_LEVEL_NONE : parse_level(rest);
+    if (levels[0] == ISACHECK_LEVEL_NONE || levels[1] == ISACHECK_LEVEL_NONE)
+        usage_error(COMMAND, "--levels takes two of v1, v2, v3 and v4, as in v2,v3, not '%s'",
+                    argument);
+}
+
+static double parse_seconds(const char *argument)
+{
+    char *end;
+    double seconds = strtod(argument, &end);
+    if (!(seconds > 0 && seconds <= 3600) || (*end && !span_is(span_of(end), "s")))
+        usage_error(COMMAND, "--time takes seconds, above 0 and up to 3600, not '%s'", argument);
+    return seconds;
+}
+
+static void take_option(struct request *request, int option, const char *argument)
+{
+    struct bench_options *options = &request->options;
+    switch (option) {
+    case 'l':
+        parse_levels(argument, options->levels);
+        break;
+    case 'o':
+        options->only = argument;
+        break;
+    case 'L':
+        options->list = true;
+        break;
+    case 't':
+        options->seconds = parse_seconds(argument);
+        break;
+    case 'O':
+        if (!span_is(span_of(argument), "2") && !span_is(span_of(argument), "3"))
+            usage_error(COMMAND, "there are -O2 and -O3, but no -O%s", argument);
+        options->optimisation = *argument - '0';
+        break;
+    case 's':
+        request->names_suite = true;
+        request->system_suite = span_is(span_of(argument), "system");
+        if (!request->system_suite && !span_is(span_of(argument), "kernels"))
+            usage_error(COMMAND, "--suite takes kernels or system, not '%s'", argument);
+        break;
+    case 'b':
+        if (options->build)
+            usage_error(COMMAND, "give --build once; join several commands with &&");
+        options->build = argument;
+        break;
+    case 'r':
+        if (options->run_count == 2)
+            usage_error(COMMAND, "give --run once or twice");
+        options->runs[options->run_count++] = argument;
+        break;
+    case 'f':
+        if (!format_parse(argument, &request->format))
+            usage_error(COMMAND, "--format takes " FORMAT_NAMES ", not '%s'", argument);
+        break;
+    case 'j':
+        request->format = FORMAT_JSON;
+        break;
+    case 'h':
+        fputs(help, stdout);
+        exit(finish(STATUS_OK));
+    default:
+        usage_error(COMMAND, NULL);
+    }
+}
+
+/* An option that would have no effect is refused, so that nobody believes it had one. */
+static void refuse_conflicts(const struct request *request)
+{
+    const struct bench_options *options = &request->options;
+    bool levels = options->levels[0] != ISACHECK_LEVEL_NONE;
+    if (options->build && options->run_count != 1)
+        usage_error(COMMAND, "--build goes with one --run");
+    if (options->run_count > 0 && (request->names_suite || options->only || options->list))
+        usage_error(COMMAND, "--run does not go with --suite, --only or --list");
+    if (options->run_count > 0 && !options->build && options->optimisation)
+        usage_error(COMMAND, "-O needs something to build");
+    if (options->run_count == 2 && levels)
+        usage_error(COMMAND, "two --run commands are compared as they are, without --levels");
+    if (request->system_suite && (levels || options->optimisation))
+        usage_error(COMMAND, "the system suite takes neither --levels nor -O");
+}
+
+static struct request parse_arguments(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"levels", required_argument, NULL, 'l'},
+        {"only", required_argument, NULL, 'o'},
+        {"list", no_argument, NULL, 'L'},
+        {"time", required_argument, NULL, 't'},
+        {"suite", required_argument, NULL, 's'},
+        {"build", required_argument, NULL, 'b'},
+        {"run", required_argument, NULL, 'r'},
+        {"format", required_argument, NULL, 'f'},
+        {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    struct request request = {0};
+    for (int option; (option = getopt_long(argc, argv, "hO:", known, NULL)) != -1;)
+        take_option(&request, option, optarg);
+    if (optind < argc)
+        usage_error(COMMAND, "unexpected argument '%s'; put a command with spaces in quotes",
+                    argv[optind]);
+    refuse_conflicts(&request);
+    return request;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    struct request request = parse_arguments(argc, argv);
+    if (!request.system_suite)
+        errx(STATUS_TROUBLE, "only --suite system is built");
+    struct report *report = system_suite_run(&request.options);
+    report_print(report, request.format, stdout);
+    report_free(report);
+    return finish(STATUS_OK);
+}

@@ -1,0 +1,25 @@
+/* What `isacheck --bench` was asked to do. */
+#pragma once
+
+#include "isacheck.h"
+#include "results/report.h"
+
+struct bench_options {
+    enum isacheck_level levels[2]; /* both ISACHECK_LEVEL_NONE unless --levels was given */
+    const char *only;              /* comma-separated globs, or NULL */
+    double seconds;                /* the time budget, or 0 for the suite's own */
+    bool list;                     /* name the rows, and measure nothing */
+    int optimisation;              /* 2 or 3, or 0 unless -O was given */
+    const char *build;
+    const char *runs[2];
+    int run_count;
+};
+
+/* Whether --only lets a row through, by its name or its group's, in any case. */
+bool bench_selects(const struct bench_options *options, const char *group, const char *name);
+
+/* Seconds on the monotonic clock. */
+double bench_now(void);
+
+/* Adds the facts that every benchmark names: the processor and the kernel. */
+void bench_describe_host(struct report *report);

@@ -1,0 +1,1 @@
+system_suite_sources = files('system.c')

@@ -1,0 +1,52 @@
+/* RFC 4180. One line for each row and side, so the columns are the same for every report. */
+#include "formats.h"
+
+#include <string.h>
+
+/* A spreadsheet would run text that starts like a formula; an apostrophe keeps it text. */
+static void print_field(const char *text, FILE *out)
+{
+    if (!text || !*text)
+        return;
+    char first = text[strspn(text, " ")];
+    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        fputc((unsigned char)*text < ' ' || *text == '\x7F' ? '?' : *text, out);
+    }
+    fputc('"', out);
+}
+
+static void print_estimate(struct estimate estimate, FILE *out)
+{
+    double numbers[] = {estimate.value, estimate.low, estimate.high};
+    for (size_t i = 0; i < 3; i++) {
+        if (isfinite(numbers[i]))
+            fprintf(out, "%.10g", numbers[i]);
+        fputc(',', out);
+    }
+}
+
+void print_csv(const struct report *report, FILE *out)
+{
+    fputs("group,name,side,unit,better,value,value_low,value_high,ratio,ratio_low,ratio_high,"
+          "verdict,mark\r\n",
+          out);
+    for (size_t i = 0; i < report->row_count; i++)
+        for (size_t side = 0; side < report_side_count(report); side++) {
+            const struct row *row = report->rows[i];
+            const char *labels[] = {row->group, row->name, report_side(report, side), row->unit,
+                                    row->better == BETTER_HIGHER ? "higher" : "lower"};
+            for (size_t label = 0; label < sizeof labels / sizeof *labels; label++) {
+                print_field(labels[label], out);
+                fputc(',', out);
+            }
+            print_estimate(row->cells[side].value, out);
+            print_estimate(row->cells[side].ratio, out);
+            print_field(verdict_name(row_verdict(row, side)), out);
+            fputc(',', out);
+            print_field(row->mark, out);
+            fputs("\r\n", out);
+        }
+}

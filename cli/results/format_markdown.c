@@ -1,0 +1,107 @@
+#include "formats.h"
+
+#include "table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Escapes what could start markup, a link, a mention or an emoji, here or in a forge's dialect. */
+static void print_escaped(const char *text, FILE *out)
+{
+    for (const char *at = text; *at; at++) {
+        bool starts_link = (*at == ':' && at[1] != ' ' && at[1]) ||
+                           (*at == '.' && at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0);
+        if (starts_link || strchr("\\`*_[]<>|&~$@#!", *at))
+            fputc('\\', out);
+        fputc((unsigned char)*at < ' ' || *at == '\x7F' ? '?' : *at, out);
+    }
+}
+
+/* At the start of a block, white space, a sign or "1." would be markup too. */
+static void print_block(const char *text, FILE *out)
+{
+    text += strspn(text, " ");
+    size_t digits = strspn(text, "0123456789");
+    if (text[digits] && strchr(digits > 0 ? ".)" : "+-=", text[digits])) {
+        fprintf(out, "%.*s\\%c", (int)digits, text, text[digits]);
+        text += digits + 1;
+    }
+    print_escaped(text, out);
+}
+
+static void print_head(const struct table *table, FILE *out)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].content != CONTENT_CHART) {
+            fputs("| ", out);
+            print_escaped(table->columns[i].heading, out);
+            fputc(' ', out);
+        }
+    fputs("|\n", out);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].content != CONTENT_CHART)
+            fputs(table->columns[i].is_number ? "|--:" : "|---", out);
+    fputs("|\n", out);
+}
+
+/* With no row, prints `heading` and empty cells. */
+static void print_row(const struct table *table, const struct row *row, const char *heading,
+                      FILE *out)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->columns[i].content == CONTENT_CHART)
+            continue;
+        fputs("| ", out);
+        if (row) {
+            char *text = table_cell(table, row, &table->columns[i]);
+            print_escaped(text, out);
+            free(text);
+        } else if (i == 0) {
+            fputs("**", out);
+            print_escaped(heading, out);
+            fputs("**", out);
+        }
+        fputc(' ', out);
+    }
+    fputs("|\n", out);
+}
+
+void print_markdown(const struct report *report, FILE *out)
+{
+    fputs("## ", out);
+    print_escaped(report->title, out);
+    fputs("\n\n", out);
+    for (void *fact = json_object_iter(report->facts); fact;
+         fact = json_object_iter_next(report->facts, fact)) {
+        fputs("- ", out);
+        print_block(json_object_iter_key(fact), out);
+        fputs(": ", out);
+        print_escaped(json_string_value(json_object_iter_value(fact)), out);
+        fputs(json_object_iter_next(report->facts, fact) ? "\n" : "\n\n", out);
+    }
+
+    struct table table = table_of(report);
+    print_head(&table, out);
+    for (size_t i = 0; i < report->row_count; i++) {
+        if (table_heading_before(&table, i))
+            print_row(&table, NULL, report->rows[i]->group, out);
+        print_row(&table, report->rows[i], NULL, out);
+    }
+
+    for (size_t i = 0; i < table.footnote_count; i++) {
+        fprintf(out, "\n\\[%zu\\] ", i + 1);
+        print_escaped(table.footnotes[i], out);
+        fputc('\n', out);
+    }
+    for (size_t i = 0; i < json_array_size(report->notes); i++) {
+        fputs(i == 0 ? "\n- " : "- ", out);
+        print_block(json_string_value(json_array_get(report->notes, i)), out);
+        fputc('\n', out);
+    }
+    if (report->conclusion) {
+        fputc('\n', out);
+        print_block(report->conclusion, out);
+        fputc('\n', out);
+    }
+    table_free(&table);
+}

@@ -1,0 +1,10 @@
+/* The exporters behind report_print(). */
+#pragma once
+
+#include "report.h"
+
+void print_text(const struct report *report, FILE *out);
+void print_json(const struct report *report, FILE *out);
+void print_markdown(const struct report *report, FILE *out);
+void print_csv(const struct report *report, FILE *out);
+void print_html(const struct report *report, FILE *out);
