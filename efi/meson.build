@@ -33,7 +33,6 @@ efi_linked = executable(
   dependencies: [freestanding_dep, libcpuid_headers],
   c_args: baseline_args + freestanding_args + [
     '-DGNU_EFI_USE_MS_ABI',
-    '-fpie',
     '-fshort-wchar',
     '-isystem' + efi_includedir,
     '-isystem' + efi_includedir / 'x86_64',
@@ -50,6 +49,7 @@ efi_linked = executable(
   ],
   link_depends: ['guard.lds', absent_libc],
   override_options: baseline_options,
+  pie: true,
 )
 
 elf_to_pe = [find_program('elf_to_pe.py'), find_program('objcopy')]

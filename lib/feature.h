@@ -32,5 +32,6 @@ void features_add(struct isacheck_features *set, int feature);
 bool features_empty(struct isacheck_features set);
 struct isacheck_features features_union(struct isacheck_features a, struct isacheck_features b);
 struct isacheck_features features_without(struct isacheck_features a, struct isacheck_features b);
+struct isacheck_features features_common(struct isacheck_features a, struct isacheck_features b);
 bool features_within(struct isacheck_features part, struct isacheck_features whole);
 void text_add_features(struct text *text, struct isacheck_features set, const char *separator);

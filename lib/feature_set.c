@@ -32,6 +32,11 @@ struct isacheck_features features_without(struct isacheck_features a, struct isa
     return a;
 }
 
+struct isacheck_features features_common(struct isacheck_features a, struct isacheck_features b)
+{
+    return features_without(a, features_without(a, b));
+}
+
 bool features_within(struct isacheck_features part, struct isacheck_features whole)
 {
     return features_empty(features_without(part, whole));

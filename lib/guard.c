@@ -1,5 +1,6 @@
 #include "guard.h"
 
+#include "feature.h"
 #include "refusal.h"
 
 enum { WARN_SECONDS = 10, POWEROFF_SECONDS = 30, KEYS_PER_TICK = 64, ESCAPE = 0x1B };
@@ -13,7 +14,13 @@ static const char key_labels[][20] = {
 
 bool guard_refuses(const struct policy *policy, const struct isacheck_snapshot *snapshot)
 {
-    struct isacheck_verdict verdict = isacheck_judge(snapshot, policy->required);
+    /* Linux turns NX back on where firmware has switched it off. */
+    struct isacheck_features decided_later = {0};
+    if (!snapshot->under_os)
+        features_add(&decided_later, feature_named("nx"));
+
+    struct isacheck_verdict verdict =
+        isacheck_judge(snapshot, features_without(policy->required, decided_later));
     return !verdict.met && verdict.cause != ISACHECK_CAUSE_FIRMWARE_CAP;
 }
 

@@ -8,7 +8,7 @@ static const char *explanation(enum isacheck_cause cause, bool virtual)
     case ISACHECK_CAUSE_NONE:
         break;
     case ISACHECK_CAUSE_PROCESSOR:
-        return "This processor model is made without that; no setting adds it.";
+        return "The processor is too old for that, or a model made without it.";
     case ISACHECK_CAUSE_HYPERVISOR:
         return "This is a virtual machine: its CPU model may hide what the host has.";
     case ISACHECK_CAUSE_KERNEL:

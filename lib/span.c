@@ -66,9 +66,13 @@ struct span span_take_word(struct span *rest)
 
 struct span span_take_line(struct span *rest)
 {
-    struct span line = span_take(rest, "\r\n");
-    if (rest->length && line.start[line.length] == '\r')
-        span_drop_prefix(rest, "\n");
+    struct span line = {rest->start, 0};
+    while (line.length < rest->length && line.start[line.length] != '\n' &&
+           line.start[line.length] != '\r')
+        line.length++;
+    *rest = span_skip(*rest, line.length);
+    span_drop_prefix(rest, "\r");
+    span_drop_prefix(rest, "\n");
     return span_trim(line);
 }
 

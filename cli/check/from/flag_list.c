@@ -1,0 +1,77 @@
+#include "flag_list.h"
+
+#include "feature.h"
+#include "readers.h"
+
+#include <ctype.h>
+
+static bool is_flag_character(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool holds_only_flags(struct span line)
+{
+    for (size_t i = 0; i < line.length; i++)
+        if (!is_flag_character(line.start[i]) && !isblank((unsigned char)line.start[i]))
+            return false;
+    return line.length > 0;
+}
+
+static bool add_flag(struct flag_list *list, struct span word)
+{
+    int feature = isacheck_feature_find(word.start, word.length);
+    if (feature >= 0)
+        features_add(&list->features, feature);
+    list->hypervisor |= span_is(word, "hypervisor");
+    return feature >= 0 || span_is(word, "hypervisor");
+}
+
+/* lscpu wraps in mid-word: "avx" and "2" are one flag, and must not count as "avx". */
+static bool add_joined(struct flag_list *list, struct span before, struct span after)
+{
+    char buffer[32];
+    struct text word = text_in(buffer, sizeof buffer);
+    text_add(&word, SPAN_FORMAT SPAN_FORMAT, SPAN_ARGS(before), SPAN_ARGS(after));
+    return add_flag(list, span_of(buffer));
+}
+
+/* Adds every word but the last, which the next line may yet complete. */
+static struct span add_all_but_last(struct flag_list *list, struct span line)
+{
+    struct span word = span_take_word(&line);
+    for (; line.length; word = span_take_word(&line))
+        add_flag(list, word);
+    return word;
+}
+
+/* What a pager, an editor or a person puts where a line was cut. */
+static bool ends_in_cut_mark(struct span word)
+{
+    static const char *const marks[] = {"...", "\xE2\x80\xA6", "...]", ">", "$"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        size_t length = span_of(marks[i]).length;
+        if (word.length >= length && span_is(span_skip(word, word.length - length), marks[i]))
+            return true;
+    }
+    return false;
+}
+
+struct flag_list flag_list_read(struct span first_line, struct span *rest)
+{
+    struct flag_list list = {0};
+    struct span last = add_all_but_last(&list, first_line);
+
+    for (struct span ahead = *rest, line; holds_only_flags(line = take_pasted_line(&ahead));) {
+        struct span others = line;
+        if (add_joined(&list, last, span_take_word(&others)))
+            line = others;
+        else
+            add_flag(&list, last);
+        last = add_all_but_last(&list, line);
+        *rest = ahead;
+    }
+    add_flag(&list, last);
+    list.cut = ends_in_cut_mark(last);
+    return list;
+}

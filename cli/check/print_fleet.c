@@ -1,0 +1,75 @@
+/* Many machines, for people. */
+#include "print.h"
+
+#include "common/terminal.h"
+#include "feature.h"
+
+#include <string.h>
+
+enum { WIDEST_COLUMN = 60 };
+
+static int host_column_width(const struct fleet *fleet)
+{
+    size_t width = strlen("HOST");
+    for (size_t i = 0; i < fleet->count; i++) {
+        size_t length = strlen(fleet->hosts[i].file);
+        if (length > width && length <= WIDEST_COLUMN)
+            width = length;
+    }
+    return (int)width;
+}
+
+static void print_host(const struct host *host, int width)
+{
+    int padding = width - (int)strlen(host->file);
+    print_untrusted(stdout, host->file);
+    printf("%*s  %-9s  ", padding > 0 ? padding : 0, "", isacheck_level_name(host->verdict.level));
+}
+
+static void print_rows(const struct fleet *fleet, int width)
+{
+    printf("%s%-*s  %-9s  PROCESSOR%s\n", style(STYLE_BOLD), width, "HOST", "LEVEL",
+           style(STYLE_PLAIN));
+    for (size_t i = 0; i < fleet->count; i++) {
+        char name[64];
+        print_host(&fleet->hosts[i], width);
+        puts(isacheck_processor_name(&fleet->hosts[i].snapshot, name, sizeof name));
+    }
+}
+
+static void print_counts(const struct fleet *fleet)
+{
+    for (int level = ISACHECK_LEVEL_V4; level >= ISACHECK_LEVEL_NONE; level--)
+        if (fleet->at_level[level])
+            printf("%-9s  %zu\n", isacheck_level_name(level), fleet->at_level[level]);
+    if (fleet->unreadable_count)
+        printf("%-9s  %zu (not counted below)\n", "unread", fleet->unreadable_count);
+}
+
+static void print_laggards(const struct fleet *fleet, int width)
+{
+    const char *heading = "Held back by:\n";
+    for (size_t i = 0; i < fleet->count; i++) {
+        const struct host *host = &fleet->hosts[i];
+        if (!fleet_is_held_back_by(fleet, host))
+            continue;
+        char missing[ISACHECK_TEXT_SIZE];
+        struct text text = text_in(missing, sizeof missing);
+        text_add_features(&text, host->verdict.missing, " ");
+        printf("%s  ", heading);
+        print_host(host, width);
+        printf("lacks %s\n", missing);
+        heading = "";
+    }
+}
+
+void print_fleet_table(const struct fleet *fleet)
+{
+    int width = host_column_width(fleet);
+    print_rows(fleet, width);
+    putchar('\n');
+    print_counts(fleet);
+    printf("\nThe highest level that all share: %s%s%s\n", style(STYLE_BOLD),
+           isacheck_level_name(fleet->shared.level), style(STYLE_PLAIN));
+    print_laggards(fleet, width);
+}

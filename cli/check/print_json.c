@@ -1,0 +1,170 @@
+/* Written by hand: Jansson would be one more archive that distributions had to build for
+ * baseline x86-64, and few ship it static. */
+#include "print.h"
+
+#include "common/utf8.h"
+#include "dump.h"
+#include "feature.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *const cause_names[] = {
+    [ISACHECK_CAUSE_NONE] = NULL,
+    [ISACHECK_CAUSE_PROCESSOR] = "processor",
+    [ISACHECK_CAUSE_HYPERVISOR] = "hypervisor",
+    [ISACHECK_CAUSE_KERNEL] = "kernel",
+    [ISACHECK_CAUSE_FIRMWARE] = "firmware",
+    [ISACHECK_CAUSE_FIRMWARE_CAP] = "firmware-cap",
+    [ISACHECK_CAUSE_UNRECORDED] = "unrecorded",
+};
+
+static const char *separator = "";
+static int depth;
+
+/* Starts a member of an object or, without a key, an element of an array. */
+static void begin(const char *key)
+{
+    printf("%s%*s", separator, 2 * depth, "");
+    if (key)
+        printf("\"%s\": ", key);
+    separator = ",\n";
+}
+
+static void open_with(const char *key, char bracket)
+{
+    begin(key);
+    putchar(bracket);
+    separator = "\n";
+    depth++;
+}
+
+static void close_with(char bracket)
+{
+    depth--;
+    if (separator[0] == ',')
+        printf("\n%*s", 2 * depth, "");
+    putchar(bracket);
+    separator = ",\n";
+}
+
+/* An absent or empty string is null. */
+static void put_string(const char *key, const char *value)
+{
+    begin(key);
+    if (!value || !value[0]) {
+        fputs("null", stdout);
+        return;
+    }
+    char *valid = utf8_copy(value);
+    putchar('"');
+    for (const char *c = valid; *c; c++) {
+        if (*c == '"' || *c == '\\')
+            printf("\\%c", *c);
+        else if (*c == '\n')
+            fputs("\\n", stdout);
+        else if ((unsigned char)*c < ' ')
+            printf("\\u%04x", *c);
+        else
+            putchar(*c);
+    }
+    putchar('"');
+    free(valid);
+}
+
+static void put_number(const char *key, size_t value)
+{
+    begin(key);
+    printf("%zu", value);
+}
+
+static void put_features(const char *key, struct isacheck_features set)
+{
+    char names[ISACHECK_TEXT_SIZE];
+    struct text text = text_in(names, sizeof names);
+    text_add_features(&text, set, "\", \"");
+    begin(key);
+    printf("[%s%s%s]", names[0] ? "\"" : "", names, names[0] ? "\"" : "");
+}
+
+static void put_verdict(const struct isacheck_verdict *verdict, bool has_requirement)
+{
+    put_string("level", isacheck_level_name(verdict->level));
+    put_string("hardware_level", isacheck_level_name(verdict->hardware_level));
+    if (has_requirement) {
+        char required[ISACHECK_TEXT_SIZE];
+        put_string("require",
+                   isacheck_requirement_format(verdict->required, required, sizeof required));
+        begin("met");
+        fputs(verdict->met ? "true" : "false", stdout);
+    }
+    put_features("missing", verdict->missing);
+    put_features("features", verdict->usable);
+}
+
+static void put_machine(const struct host *host, bool with_dump)
+{
+    const struct isacheck_snapshot *snapshot = &host->snapshot;
+    char buffer[ISACHECK_TEXT_SIZE];
+    put_string("cpu", isacheck_processor_name(snapshot, buffer, sizeof buffer));
+    put_string("hypervisor", isacheck_hypervisor_name(snapshot));
+    put_string("cause", cause_names[host->verdict.cause]);
+    put_string("explanation", isacheck_explain(snapshot, &host->verdict, buffer, sizeof buffer));
+    put_string("remedy", isacheck_remedy(snapshot, &host->verdict, buffer, sizeof buffer));
+    if (with_dump) {
+        struct text text = text_in(buffer, sizeof buffer);
+        text_add_dump(&text, snapshot);
+        put_string("dump", buffer);
+    }
+}
+
+static void put_summary(const struct fleet *fleet)
+{
+    open_with("counts", '{');
+    for (enum isacheck_level level = ISACHECK_LEVEL_NONE; level <= ISACHECK_LEVEL_V4; level++)
+        put_number(isacheck_level_name(level), fleet->at_level[level]);
+    close_with('}');
+
+    open_with("held_back_by", '[');
+    for (size_t i = 0; i < fleet->count; i++)
+        if (fleet_is_held_back_by(fleet, &fleet->hosts[i]))
+            put_string(NULL, fleet->hosts[i].file);
+    close_with(']');
+
+    open_with("unreadable", '[');
+    for (size_t i = 0; i < fleet->unreadable_count; i++) {
+        open_with(NULL, '{');
+        put_string("host", fleet->unreadable[i].file);
+        put_string("error", fleet->unreadable[i].cause);
+        close_with('}');
+    }
+    close_with(']');
+}
+
+static void put_hosts(const struct fleet *fleet, bool with_dumps)
+{
+    open_with("hosts", '[');
+    for (size_t i = 0; i < fleet->count; i++) {
+        open_with(NULL, '{');
+        put_string("host", fleet->hosts[i].file);
+        put_verdict(&fleet->hosts[i].verdict, fleet->has_requirement);
+        put_machine(&fleet->hosts[i], with_dumps);
+        close_with('}');
+    }
+    close_with(']');
+}
+
+void print_json(const struct fleet *fleet, bool with_dumps)
+{
+    open_with(NULL, '{');
+    put_number("schema", 1);
+    put_verdict(&fleet->shared, fleet->has_requirement);
+    if (fleet->count + fleet->unreadable_count == 1)
+        put_machine(fleet->hosts, with_dumps);
+    if (fleet->hosts->file) {
+        put_summary(fleet);
+        put_hosts(fleet, with_dumps);
+    }
+    close_with('}');
+    putchar('\n');
+}
