@@ -1,1 +1,17 @@
-system_suite_sources = files('system.c')
+system_suite_sources = files(
+  'calls.c',
+  'channels.c',
+  'files.c',
+  'installation.c',
+  'memory.c',
+  'probes.c',
+  'processes.c',
+  'rounds.c',
+  'scratch.c',
+  'system.c',
+  'timing.c',
+  'worker.c',
+)
+
+# In system/ beside isacheck-bench, whether installed or in the build tree.
+executable('empty', 'empty.c', install: true, install_dir: programs_dir / 'system')

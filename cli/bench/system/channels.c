@@ -1,0 +1,122 @@
+/* Pipes and sockets between two processes. Nothing here can name any address but 127.0.0.1. */
+#include "timing.h"
+#include "worker.h"
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { BUFFER_SIZE = 64 * KIB, DATAGRAMS_IN_FLIGHT = 2, WRITES_IN_STREAM = 32 };
+
+static _Alignas(4096) char buffer[BUFFER_SIZE];
+
+void send_bytes(int fd, size_t count)
+{
+    while (count)
+        count -= (size_t)must("write", write(fd, buffer, count));
+}
+
+void receive_bytes(int fd, size_t count)
+{
+    while (count) {
+        int got = must("read", read(fd, buffer, count < BUFFER_SIZE ? count : BUFFER_SIZE));
+        if (got == 0)
+            worker_fail("read: the data ended early");
+        count -= (size_t)got;
+    }
+}
+
+/* On a port that the kernel chooses. */
+static int loopback_socket(int type)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int fd = must("socket", socket(AF_INET, type, 0));
+    must("bind to 127.0.0.1", bind(fd, (struct sockaddr *)&address, sizeof address));
+    return fd;
+}
+
+static void connect_sockets(int from, int to)
+{
+    struct sockaddr_in address;
+    socklen_t size = sizeof address;
+    must("getsockname", getsockname(to, (struct sockaddr *)&address, &size));
+    must("connect to 127.0.0.1", connect(from, (struct sockaddr *)&address, size));
+}
+
+static void udp_pair(int pair[2])
+{
+    pair[0] = loopback_socket(SOCK_DGRAM);
+    pair[1] = loopback_socket(SOCK_DGRAM);
+    connect_sockets(pair[0], pair[1]);
+    connect_sockets(pair[1], pair[0]);
+}
+
+static void tcp_pair(int pair[2])
+{
+    int listener = loopback_socket(SOCK_STREAM);
+    must("listen", listen(listener, 1));
+    pair[0] = loopback_socket(SOCK_STREAM);
+    connect_sockets(pair[0], listener);
+    pair[1] = must("accept", accept(listener, NULL, NULL));
+    close(listener);
+}
+
+void channel_open(enum channel_kind kind, struct channel_end ends[2])
+{
+    int pair[2], back[2];
+    if (kind == CHANNEL_PIPE) {
+        must("pipe", pipe(pair));
+        must("pipe", pipe(back));
+        ends[0] = (struct channel_end){.in = back[0], .out = pair[1]};
+        ends[1] = (struct channel_end){.in = pair[0], .out = back[1]};
+        return;
+    }
+    if (kind == CHANNEL_UNIX)
+        must("socketpair", socketpair(AF_UNIX, SOCK_STREAM, 0, pair));
+    else if (kind == CHANNEL_UDP)
+        udp_pair(pair);
+    else
+        tcp_pair(pair);
+    ends[0] = (struct channel_end){pair[0], pair[0]};
+    ends[1] = (struct channel_end){pair[1], pair[1]};
+}
+
+static struct channel_end client;
+static size_t reply_size;
+
+static void request_replies(size_t count)
+{
+    while (count--) {
+        send_bytes(client.out, 1);
+        receive_bytes(client.in, reply_size);
+    }
+}
+
+/* The time from a request of one byte to the end of a reply, which is sent in `writes` parts. */
+static double time_exchange(enum channel_kind kind, size_t writes, size_t write_size)
+{
+    struct channel_end ends[2];
+    channel_open(kind, ends);
+    if (fork_peer()) {
+        for (;;) {
+            receive_bytes(ends[1].in, 1);
+            for (size_t i = 0; i < writes; i++)
+                send_bytes(ends[1].out, write_size);
+        }
+    }
+    client = ends[0];
+    reply_size = writes * write_size;
+    return time_each(request_replies);
+}
+
+double channel_latency(const struct probe *probe)
+{
+    return time_exchange(probe->kind, 1, 1);
+}
+
+double channel_bandwidth(const struct probe *probe)
+{
+    /* UDP drops what the receiver's buffer cannot hold, so its replies are short. */
+    size_t writes = probe->kind == CHANNEL_UDP ? DATAGRAMS_IN_FLIGHT : WRITES_IN_STREAM;
+    return time_exchange(probe->kind, writes, probe->size) / (double)(writes * probe->size);
+}

@@ -1,0 +1,76 @@
+/* One measurement of the system suite, and what measurements are written with.
+ *
+ * Each sample is taken by a new process, bound to one CPU, in the suite's own folder. That process
+ * and its children end afterwards, so a measurement frees and closes nothing. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define UNUSED __attribute__((unused))
+
+enum { KIB = 1024, MIB = 1024 * KIB };
+
+enum probe_unit { NANOSECONDS, MICROSECONDS, MEGABYTES_PER_SECOND };
+
+/* Saved results are matched by name, so a changed definition needs a new one. */
+struct probe {
+    const char *group;
+    const char *name;
+    enum probe_unit unit;
+    /* Nanoseconds for one operation or, where the unit is a bandwidth, for one byte. */
+    double (*measure)(const struct probe *probe);
+    int kind;    /* for measurements that share a function */
+    size_t size; /* in bytes, likewise */
+    const char *description;
+};
+
+extern const struct probe probes[];
+extern const size_t probe_count;
+
+/* calls.c */
+double null_call(const struct probe *probe);
+double null_io(const struct probe *probe);
+double stat_file(const struct probe *probe);
+double open_and_close(const struct probe *probe);
+double select_sockets(const struct probe *probe);
+double signal_install(const struct probe *probe);
+double signal_handle(const struct probe *probe);
+double protection_fault(const struct probe *probe);
+
+/* processes.c */
+enum child_task { CHILD_EXITS, CHILD_EXECUTES, CHILD_RUNS_SHELL };
+double start_process(const struct probe *probe);  /* kind: a child_task */
+double context_switch(const struct probe *probe); /* kind: how many processes */
+
+/* channels.c */
+enum channel_kind { CHANNEL_PIPE, CHANNEL_UNIX, CHANNEL_UDP, CHANNEL_TCP };
+struct channel_end {
+    int in, out;
+};
+void channel_open(enum channel_kind kind, struct channel_end ends[2]);
+void send_bytes(int fd, size_t count);
+void receive_bytes(int fd, size_t count);
+double channel_latency(const struct probe *probe);
+double channel_bandwidth(const struct probe *probe);
+
+/* files.c */
+double file_create(const struct probe *probe);
+double file_delete(const struct probe *probe);
+double map_file(const struct probe *probe);
+double page_fault(const struct probe *probe);
+double file_reread(const struct probe *probe);
+double mmap_reread(const struct probe *probe);
+
+/* memory.c */
+void *touched_memory(size_t size);
+void sum_words(const void *memory, size_t size);
+/* Steps through all the numbers below `count`, a power of two, in an order that no prefetcher
+ * follows. */
+size_t scattered_next(size_t number, size_t count);
+double libc_copy(const struct probe *probe);
+double hand_copy(const struct probe *probe);
+double memory_read(const struct probe *probe);
+double memory_write(const struct probe *probe);
+double load_latency(const struct probe *probe);
