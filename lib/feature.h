@@ -27,7 +27,10 @@ struct feature {
 
 extern const struct feature feature_table[];
 
+/* For names in our own source: "lm", "xsave,avx". */
 int feature_named(const char *name);
+struct isacheck_features features_named(const char *names);
+
 void features_add(struct isacheck_features *set, int feature);
 bool features_empty(struct isacheck_features set);
 struct isacheck_features features_union(struct isacheck_features a, struct isacheck_features b);

@@ -17,7 +17,7 @@ bool guard_refuses(const struct policy *policy, const struct isacheck_snapshot *
     /* Linux turns NX back on where firmware has switched it off. */
     struct isacheck_features decided_later = {0};
     if (!snapshot->under_os)
-        features_add(&decided_later, feature_named("nx"));
+        decided_later = features_named("nx");
 
     struct isacheck_verdict verdict =
         isacheck_judge(snapshot, features_without(policy->required, decided_later));

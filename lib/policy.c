@@ -106,18 +106,17 @@ static bool starts_with_quote(struct span value)
     return value.length && (value.start[0] == '"' || value.start[0] == '\'');
 }
 
-/* Drops a comment, which in a name may be meant as text, and then one pair of quotes. */
+/* Drops one pair of quotes and a comment. In a name without quotes, # is text. */
 static struct span bare_value(struct span value, enum key key)
 {
-    for (size_t i = 1; i < value.length && key != KEY_NAME; i++) {
-        struct span before = span_trim((struct span){value.start, i});
-        bool in_quotes = starts_with_quote(value) && value.start[value.length - 1] == *value.start;
-        if (value.start[i] == '#' && before.length < i && !in_quotes)
-            value = before;
+    for (size_t end = value.length - 1; starts_with_quote(value) && end > 0; end--) {
+        struct span after = span_trim(span_skip(value, end + 1));
+        if (value.start[end] == value.start[0] && (after.length == 0 || after.start[0] == '#'))
+            return (struct span){value.start + 1, end - 1};
     }
-    if (starts_with_quote(value) && value.length >= 2 &&
-        value.start[value.length - 1] == value.start[0])
-        return (struct span){value.start + 1, value.length - 2};
+    for (size_t i = 1; i < value.length && key != KEY_NAME; i++)
+        if (value.start[i] == '#' && (value.start[i - 1] == ' ' || value.start[i - 1] == '\t'))
+            return span_trim((struct span){value.start, i});
     return value;
 }
 

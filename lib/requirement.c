@@ -43,6 +43,13 @@ bool isacheck_requirement_parse(const char *text, struct isacheck_features *requ
     return true;
 }
 
+struct isacheck_features features_named(const char *names)
+{
+    struct isacheck_features set = {0};
+    isacheck_requirement_parse(names, &set, NULL, 0);
+    return set;
+}
+
 char *isacheck_requirement_format(struct isacheck_features required, char *out, size_t size)
 {
     struct text text = text_in(out, size);

@@ -2,6 +2,7 @@
 #include "feature.h"
 
 #define ALL_STATE 0xFFFFFFFFU
+#define FIRMWARE_SWITCHES "aes,nx,vmx,svm"
 
 /* What CPUID advertises, less what needs register state outside `state`. */
 static struct isacheck_features decode(const struct isacheck_snapshot *snapshot, uint32_t state)
@@ -41,15 +42,7 @@ static struct isacheck_features behind_cap(const struct isacheck_snapshot *snaps
 static bool avx2_switched_off(const struct isacheck_verdict *verdict)
 {
     return isacheck_features_has(verdict->missing, feature_named("avx2")) &&
-           isacheck_features_has(verdict->hardware, feature_named("avx")) &&
-           isacheck_features_has(verdict->hardware, feature_named("bmi2"));
-}
-
-static struct isacheck_features with_firmware_switch(void)
-{
-    struct isacheck_features set = {0};
-    isacheck_requirement_parse("aes,nx,vmx,svm", &set, NULL, 0);
-    return set;
+           features_within(features_named("avx,bmi2"), verdict->hardware);
 }
 
 static enum isacheck_cause likely_cause(const struct isacheck_snapshot *snapshot,
@@ -65,7 +58,7 @@ static enum isacheck_cause likely_cause(const struct isacheck_snapshot *snapshot
         return ISACHECK_CAUSE_FIRMWARE;
     if (isacheck_hypervisor_name(snapshot))
         return ISACHECK_CAUSE_HYPERVISOR;
-    if (features_within(verdict->missing, with_firmware_switch()))
+    if (features_within(verdict->missing, features_named(FIRMWARE_SWITCHES)))
         return ISACHECK_CAUSE_FIRMWARE;
     return ISACHECK_CAUSE_PROCESSOR;
 }
@@ -73,9 +66,9 @@ static enum isacheck_cause likely_cause(const struct isacheck_snapshot *snapshot
 struct isacheck_verdict isacheck_judge(const struct isacheck_snapshot *snapshot,
                                        struct isacheck_features required)
 {
-    int xsave = feature_named("xsave");
     struct isacheck_features advertised = decode(snapshot, ALL_STATE);
-    uint32_t hardware_state = isacheck_features_has(advertised, xsave) ? ALL_STATE : 0;
+    uint32_t hardware_state =
+        isacheck_features_has(advertised, feature_named("xsave")) ? ALL_STATE : 0;
     uint32_t usable_state = snapshot->under_os ? hardware_state & snapshot->xcr0 : hardware_state;
 
     struct isacheck_verdict verdict = {
@@ -90,10 +83,9 @@ struct isacheck_verdict isacheck_judge(const struct isacheck_snapshot *snapshot,
     if (verdict.met)
         return verdict;
 
-    /* Where XSAVE is all that is hidden, name it alone: AVX comes back with it. */
+    /* The rest of AVX stands on these two. Where only they are hidden, name only them. */
     struct isacheck_features hidden = features_without(required, advertised);
-    features_add(&advertised, xsave);
-    if (!features_empty(hidden) && features_within(hidden, advertised))
+    if (!features_empty(hidden) && features_within(hidden, features_named("xsave,avx")))
         verdict.missing = hidden;
     verdict.cause = likely_cause(snapshot, &verdict);
     return verdict;

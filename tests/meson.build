@@ -25,6 +25,7 @@ tested_dep = declare_dependency(
 
 unit_test_dep = declare_dependency(dependencies: [tested_dep, cmocka])
 
+fuzz_dir = meson.current_source_dir() / 'fuzz'
 # A fuzz target is also a test: without libFuzzer, a seeded mutator drives it.
 if get_option('fuzz')
   fuzz_target_dep = declare_dependency(link_args: '-fsanitize=fuzzer', dependencies: tested_dep)

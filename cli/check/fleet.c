@@ -32,7 +32,7 @@ static bool read_host(struct host *host, struct isacheck_features required, stru
             text_add(fault, "%s", strerror(errno));
         return false;
     }
-    bool readable = snapshot_from_text(&host->snapshot, input, fault);
+    bool readable = snapshot_from_text(&host->snapshot, (char *)input.start, input.length, fault);
     free((void *)input.start);
     if (!readable)
         return false;

@@ -16,6 +16,7 @@ FIRMWARES = {
     "secure": ("OVMF_CODE_4M.secboot.fd", "OVMF_VARS_4M.ms.fd"),
     "test-key": ("OVMF_CODE_4M.secboot.fd", "OVMF_VARS_4M.snakeoil.fd"),
 }
+FIRMWARE_CRASH = "Find image based on IP"
 PATIENCE = 240
 LIFETIME = 900
 
@@ -125,7 +126,7 @@ class Machine:
             for text in texts:
                 if text in seen:
                     return text
-            assert hope, f"never saw {texts}, only:\n{seen[-4000:]}"
+            assert hope and FIRMWARE_CRASH not in seen, f"no {texts} in:\n{seen[-4000:]}"
             time.sleep(0.1)
 
     def press(self, key):

@@ -18,6 +18,17 @@ static bool holds_only_flags(struct span line)
     return line.length > 0;
 }
 
+/* After a blank line only an indented one counts: the rest may be someone's question. */
+static bool take_continuation(struct span *rest, struct span *line)
+{
+    *line = take_pasted_line(rest);
+    if (line->length)
+        return holds_only_flags(*line);
+    bool indented = rest->length && isblank((unsigned char)rest->start[0]);
+    *line = take_pasted_line(rest);
+    return indented && holds_only_flags(*line);
+}
+
 static bool add_flag(struct flag_list *list, struct span word)
 {
     int feature = isacheck_feature_find(word.start, word.length);
@@ -62,7 +73,7 @@ struct flag_list flag_list_read(struct span first_line, struct span *rest)
     struct flag_list list = {0};
     struct span last = add_all_but_last(&list, first_line);
 
-    for (struct span ahead = *rest, line; holds_only_flags(line = take_pasted_line(&ahead));) {
+    for (struct span ahead = *rest, line; take_continuation(&ahead, &line);) {
         struct span others = line;
         if (add_joined(&list, last, span_take_word(&others)))
             line = others;

@@ -9,7 +9,7 @@ struct reading {
     struct isacheck_features common;
     struct span vendor, model, hypervisor_vendor;
     struct span previous_flags;
-    bool hypervisor, cut, foreign;
+    bool hypervisor, cut, foreign, runs_64_bit;
     bool flags_due;    /* this CPU's block has begun, and its flags have not come yet */
     bool more_follows; /* in this tool's output, flags are never the last line */
 };
@@ -28,12 +28,15 @@ static bool is_foreign(struct span key, struct span value)
            span_is(key, "timebase") || span_is(key, "cpu model");
 }
 
+static bool ends_in_mid_line(struct span rest)
+{
+    return span_trim(rest).length == 0 && rest.start[-1] != '\n' && rest.start[-1] != '\r';
+}
+
 static void read_flags_line(struct reading *reading, struct span value, struct span *rest)
 {
     struct span previous = reading->previous_flags;
     reading->flags_due = false;
-    reading->cut |= reading->more_follows && span_trim(*rest).length == 0 &&
-                    rest->start[-1] != '\n' && rest->start[-1] != '\r';
 
     /* A large machine repeats one long line hundreds of times. */
     struct span whole = {value.start, (size_t)(rest->start + rest->length - value.start)};
@@ -48,7 +51,7 @@ static void read_flags_line(struct reading *reading, struct span value, struct s
     reading->common =
         previous.start ? features_common(reading->common, list.features) : list.features;
     reading->hypervisor |= list.hypervisor;
-    reading->cut |= list.cut;
+    reading->cut |= list.cut || (reading->more_follows && ends_in_mid_line(*rest));
 }
 
 static void read_other_line(struct reading *reading, struct span key, struct span value)
@@ -63,6 +66,8 @@ static void read_other_line(struct reading *reading, struct span key, struct spa
         reading->flags_due = true;
     } else if (span_is(key, "fpu_exception") || span_is(key, "byte order")) {
         reading->more_follows = true;
+    } else if (span_is(key, "architecture") && span_is(value, "x86_64")) {
+        reading->runs_64_bit = true;
     } else if (span_is(key, "l1d cache")) {
         reading->more_follows = false; /* lscpu before 2.37 */
     }
@@ -122,9 +127,10 @@ bool read_flags(struct isacheck_snapshot *snapshot, struct span input, struct te
     }
 
     bool has_flags = reading.previous_flags.start, x86 = looks_like_x86(reading.common);
+    bool has_lm = isacheck_features_has(reading.common, feature_named("lm"));
     if (reading.foreign && !x86)
         text_add(fault, "this is not an x86 processor");
-    else if (reading.cut)
+    else if (reading.cut || (has_flags && reading.runs_64_bit && !has_lm))
         text_add(fault, "truncated: the list of flags is cut off");
     else if (reading.flags_due || (!has_flags && reading.vendor.length))
         text_add(fault, "truncated: a processor's line of flags is missing");

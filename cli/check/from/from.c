@@ -2,9 +2,23 @@
 
 #include <string.h>
 
-bool snapshot_from_text(struct isacheck_snapshot *snapshot, struct span input, struct text *fault)
+/* Forums and word processors keep columns aligned with no-break spaces. */
+static struct span with_plain_spaces(char *bytes, size_t length)
 {
-    input = span_skip_byte_order_mark(input);
+    char *first = memchr(bytes, 0xC2, length);
+    size_t kept = first ? (size_t)(first - bytes) : length;
+    for (size_t at = kept; at < length; at++) {
+        bool no_break = bytes[at] == '\xC2' && at + 1 < length && bytes[at + 1] == '\xA0';
+        bytes[kept++] = (char)(no_break ? ' ' : bytes[at]);
+        at += no_break;
+    }
+    return (struct span){bytes, kept};
+}
+
+bool snapshot_from_text(struct isacheck_snapshot *snapshot, char *bytes, size_t length,
+                        struct text *fault)
+{
+    struct span input = span_skip_byte_order_mark(with_plain_spaces(bytes, length));
     if (span_trim(input).length == 0) {
         text_add(fault, "it is empty");
         return false;

@@ -1,0 +1,59 @@
+#include "console.h"
+
+#include "baseline/uart.h"
+#include "firmware.h"
+
+enum { SET_TEXT_MODE = 0x0003, WRITE_CHARACTER = 0x0E00, LIGHT_GREY = 7 };
+enum { TAKE_KEY = 0x0000, PEEK_KEY = 0x0100 };
+enum { TIMER_COUNT_ADDRESS = 0x46C, TIMER_PERIOD_US = 54925 };
+
+void console_clear(void)
+{
+    BIOS_CALL(0x10, .ax = SET_TEXT_MODE);
+}
+
+static void write_char(char c)
+{
+    BIOS_CALL(0x10, .ax = WRITE_CHARACTER | (uint8_t)c, .bx = LIGHT_GREY);
+}
+
+/* Serial comes first: firmware that mirrors the screen there then paints over it. */
+static void show(const char *screen)
+{
+    uart_write("\n");
+    uart_write(screen);
+    console_clear();
+    for (; *screen; screen++) {
+        if (*screen == '\n')
+            write_char('\r');
+        write_char(*screen);
+    }
+}
+
+static char poll_key(void)
+{
+    if (BIOS_CALL(0x16, .ax = PEEK_KEY).flags & FLAG_ZERO)
+        return uart_poll();
+    uint8_t character = (uint8_t)BIOS_CALL(0x16, .ax = TAKE_KEY).ax;
+    return (char)(character ? character : '?');
+}
+
+static void sleep_tick(void)
+{
+    static int owed_us;
+    for (owed_us += GUARD_TICK_MS * 1000; owed_us > 0; owed_us -= TIMER_PERIOD_US)
+        for (uint8_t count = peek(TIMER_COUNT_ADDRESS); count == peek(TIMER_COUNT_ADDRESS);)
+            __asm__ volatile("hlt");
+}
+
+struct guard_console console_open(void)
+{
+    uart_open();
+    return (struct guard_console){
+        .offers = GUARD_OFFERS(GUARD_RESTART) | GUARD_OFFERS(GUARD_POWER_OFF) |
+                  GUARD_OFFERS(GUARD_CONTINUE_ANYWAY),
+        .show = show,
+        .poll_key = poll_key,
+        .sleep_tick = sleep_tick,
+    };
+}

@@ -1,0 +1,71 @@
+#include "cpu.h"
+
+#include "firmware.h"
+#include "smbios.h"
+#include "snapshot.h"
+
+#include <cpuid.h>
+#include <stdbool.h>
+
+/* libcpuid is built for 64-bit mode, which this processor may not have. */
+static void execute_cpuid(uint32_t registers[4])
+{
+    __asm__ volatile("cpuid"
+                     : "+a"(registers[REG_EAX]), "=b"(registers[REG_EBX]), "+c"(registers[REG_ECX]),
+                       "=d"(registers[REG_EDX]));
+}
+
+void cpu_snapshot(struct isacheck_snapshot *snapshot)
+{
+    bool has_cpuid = __get_cpuid_max(0, NULL) > 0;
+    snapshot_read(snapshot, execute_cpuid, has_cpuid ? LEAF_COUNT : 0);
+}
+
+static uint32_t peek_32(uint32_t address)
+{
+    uint32_t value = 0;
+    for (int i = 3; i >= 0; i--)
+        value = value << 8 | peek(address + i);
+    return value;
+}
+
+/* 0 where there is none. */
+static uint32_t find_smbios_table(void)
+{
+    enum { ANCHOR_2 = 0x5F4D535F /* _SM_ */, ANCHOR_3 = 0x334D535F /* _SM3 */ };
+    for (uint32_t address = 0xF0000; address < 0xFFFE0; address += 16) {
+        if (peek_32(address) == ANCHOR_2)
+            return peek_32(address + 0x18);
+        if (peek_32(address) == ANCHOR_3 && peek_32(address + 0x14) == 0)
+            return peek_32(address + 0x10);
+    }
+    return 0;
+}
+
+static uint64_t data_descriptor(uint32_t base)
+{
+    return 0x93000000FFFFULL | (uint64_t)(base & 0xFFFFFF) << 16 | (uint64_t)(base >> 24) << 56;
+}
+
+/* The BIOS copies from beyond the first megabyte. */
+static bool copy_from(uint32_t address, void *buffer, uint16_t size)
+{
+    uint16_t segment;
+    __asm__("mov %%ds, %0" : "=r"(segment));
+    uint64_t descriptors[6] = {
+        [2] = data_descriptor(address),
+        [3] = data_descriptor(((uint32_t)segment << 4) + (uintptr_t)buffer),
+    };
+    struct bios_registers answer =
+        BIOS_CALL(0x15, .ax = 0x8700, .cx = size / 2, .si = (uint16_t)(uintptr_t)descriptors);
+    return !(answer.flags & FLAG_CARRY);
+}
+
+void cpu_add_system(struct isacheck_snapshot *snapshot)
+{
+    /* The system's structure is among the first. */
+    uint8_t table_start[2048];
+    uint32_t table = snapshot_has_leaf(snapshot, LEAF_HYPERVISOR) ? find_smbios_table() : 0;
+    if (table && copy_from(table, table_start, sizeof table_start))
+        snapshot_read_smbios(snapshot, table_start, sizeof table_start);
+}

@@ -1,0 +1,160 @@
+#include "guard.h"
+#include "synthetic.h"
+
+#include <stdlib.h>
+
+enum { ALL_KEYS = 0xF };
+
+static char shown[ISACHECK_TEXT_SIZE];
+static unsigned waited_ms;
+static const char *typing; /* a '.' is a moment of silence; at the end, silence for good */
+
+static void show(const char *screen)
+{
+    struct text text = text_in(shown, sizeof shown);
+    text_add(&text, "%s", screen);
+}
+
+static char poll_key(void)
+{
+    char key = *typing;
+    typing += key != '\0';
+    return (char)(key == '.' ? 0 : key);
+}
+
+static void sleep_tick(void)
+{
+    waited_ms += GUARD_TICK_MS;
+    assert_true(waited_ms < 60000);
+}
+
+static enum guard_action refuse_on(const struct isacheck_snapshot *snapshot,
+                                   const struct policy *policy, unsigned offers, const char *keys)
+{
+    typing = keys;
+    waited_ms = 0;
+    struct guard_console console = {offers, "A way out.", show, poll_key, sleep_tick};
+    return guard_refuse(policy, snapshot, &console);
+}
+
+static enum guard_action refuse(const char *lines, unsigned offers, const char *keys)
+{
+    struct policy policy = {0};
+    policy_read_lines(&policy, span_of(lines));
+    struct isacheck_snapshot snapshot = hardware("v2");
+    return refuse_on(&snapshot, &policy, offers, keys);
+}
+
+TEST(each_key)
+{
+    assert_int_equal(refuse("require=v3", ALL_KEYS, ".r"), GUARD_RESTART);
+    assert_int_equal(refuse("require=v3", ALL_KEYS, "..x\r.P"), GUARD_POWER_OFF);
+    assert_int_equal(refuse("require=v3", ALL_KEYS, ".f"), GUARD_FIRMWARE_SETUP);
+    assert_int_equal(refuse("require=v3", ALL_KEYS, ".c"), GUARD_CONTINUE_ANYWAY);
+}
+
+TEST(what_is_no_answer)
+{
+    assert_int_equal(refuse("require=v3", ALL_KEYS, "pp.r"), GUARD_RESTART);
+    assert_int_equal(refuse("require=v3", ALL_KEYS, ".\033[C\033.OP..r"), GUARD_RESTART);
+    assert_int_equal(refuse("require=v3", GUARD_OFFERS(GUARD_RESTART), ".fr"), GUARD_RESTART);
+    assert_null(strstr(shown, "[F]"));
+}
+
+TEST(unattended_modes)
+{
+    assert_int_equal(refuse("require=v3\non-fail=warn", 0, ""), GUARD_BOOT);
+    assert_int_equal(waited_ms, 10000);
+    assert_int_equal(refuse("require=v3\non-fail=poweroff", 0, ""), GUARD_POWER_OFF);
+    assert_int_equal(waited_ms, 30000);
+}
+
+TEST(a_faulty_policy_only_warns)
+{
+    assert_int_equal(refuse("require=v3\non-fail=poweroff\ncolour=red", 0, ""), GUARD_BOOT);
+}
+
+TEST(what_linux_undoes_is_no_refusal)
+{
+    struct isacheck_snapshot capped = hardware("v3"), running = under_os("v3", 7);
+    capped.leaves[LEAF_VENDOR][REG_EAX] = 2;
+    assert_false(guard_refuses(&(struct policy){.required = requirement("v3,nx")}, &capped));
+    assert_true(guard_refuses(&(struct policy){.required = requirement("v3,aes")}, &capped));
+    assert_true(guard_refuses(&(struct policy){.required = requirement("nx")}, &running));
+}
+
+static unsigned below(unsigned limit)
+{
+    static unsigned short seed[3] = {80, 25, 3};
+    return (unsigned)nrand48(seed) % limit;
+}
+
+static struct isacheck_features random_features(void)
+{
+    struct isacheck_features set = isacheck_level_features(below(5));
+    for (unsigned extras = below(2) ? below(3) : below(200); extras; extras--)
+        features_add(&set, (int)below(isacheck_feature_count()));
+    return set;
+}
+
+static void random_text(char *out, size_t size)
+{
+    size_t length = below(2) ? size - 1 : below((unsigned)size);
+    for (size_t i = 0; i < length; i++)
+        out[i] = (char)(below(20) ? 'a' : 1 + below(255));
+    out[length] = '\0';
+}
+
+static void assert_fits_the_screen(void)
+{
+    unsigned lines = 0;
+    const char *line = shown, *last = shown;
+    for (const char *c = shown; *c; c++) {
+        assert_true(*c == '\n' || (*c >= ' ' && *c <= '~'));
+        assert_in_range(c - line, 0, 79);
+        if (*c == '\n') {
+            last = line;
+            line = c + 1;
+            lines++;
+        }
+    }
+    assert_in_range(lines, 12, 24);
+    assert_string_equal(line, "");
+    assert_ptr_equal(strstr(last, "  isacheck: unsupported CPU: needs "), last);
+}
+
+TEST(every_screen_fits_80_by_25)
+{
+    static const char *const vendors[] = {"", "QEMU", "innotek", "VMware", "Xen"};
+    for (int round = 0; round < 20000; round++) {
+        struct isacheck_snapshot snapshot = hardware_with(random_features());
+        snapshot.under_os = below(2);
+        snapshot.xcr0 = below(256);
+        random_text((char *)&snapshot.leaves[LEAF_BRAND_1], 3 * sizeof *snapshot.leaves);
+        random_text(snapshot.kernel_option, sizeof snapshot.kernel_option);
+        isacheck_snapshot_set_system(&snapshot, vendors[below(COUNT_OF(vendors))], "");
+        if (below(2))
+            make_virtual(&snapshot, "KVMKVMKVM");
+
+        struct policy policy = {.required = random_features(), .on_fail = below(3)};
+        random_text(policy.name, sizeof policy.name);
+        random_text(policy.url, sizeof policy.url);
+        if (guard_refuses(&policy, &snapshot)) {
+            refuse_on(&snapshot, &policy, ALL_KEYS, ".r");
+            assert_fits_the_screen();
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_key),
+        cmocka_unit_test(what_is_no_answer),
+        cmocka_unit_test(unattended_modes),
+        cmocka_unit_test(a_faulty_policy_only_warns),
+        cmocka_unit_test(what_linux_undoes_is_no_refusal),
+        cmocka_unit_test(every_screen_fits_80_by_25),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
