@@ -26,6 +26,6 @@ bios_linked = executable(
 bios_guard = custom_target(
   input: bios_linked,
   output: 'isacheck-bios.bin',
-  command: [find_program('objcopy'), '--output-target=binary', '@INPUT@', '@OUTPUT@'],
+  command: [objcopy, '--output-target=binary', '@INPUT@', '@OUTPUT@'],
   build_by_default: true,
 )

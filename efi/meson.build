@@ -52,7 +52,7 @@ efi_linked = executable(
   pie: true,
 )
 
-elf_to_pe = [find_program('elf_to_pe.py'), find_program('objcopy')]
+elf_to_pe = [find_program('elf_to_pe.py'), objcopy]
 efi_guard = custom_target(
   input: efi_linked,
   output: 'isacheckx64.efi',

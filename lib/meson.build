@@ -26,6 +26,8 @@ lib_internal = static_library(
   lib_sources,
   include_directories: lib_includes,
   dependencies: libcpuid,
+  c_args: '-fno-lto', # objcopy, below, cannot hide names inside such objects
+  override_options: 'b_lto=false',
   pic: true,
 )
 lib_internal_dep = declare_dependency(
@@ -43,6 +45,24 @@ libisacheck = shared_library(
   version: '1.0.0',
   install: true,
 )
+
+# The archive is one object, so that its internal names can be hidden from the user's program.
+lib_joined = custom_target(
+  input: lib_internal,
+  output: 'joined.o',
+  command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+)
+objcopy = find_program('objcopy')
+static_library(
+  'isacheck',
+  custom_target(
+    input: lib_joined,
+    output: 'isacheck.o',
+    command: [objcopy, '--wildcard', '--keep-global-symbol=isacheck_*', '@INPUT@', '@OUTPUT@'],
+  ),
+  install: true,
+)
+
 libisacheck_dep = declare_dependency(link_with: libisacheck, include_directories: 'include')
 meson.override_dependency('isacheck', libisacheck_dep)
 
@@ -50,4 +70,5 @@ install_headers('include/isacheck.h')
 import('pkgconfig').generate(
   libisacheck,
   description: 'The x86-64 level and features of a processor',
+  requires_private: 'libcpuid',
 )

@@ -1,6 +1,9 @@
 #include "text.h"
 
-#define WHITE_SPACE " \t\r\n"
+static bool is_white(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
 
 static bool is_one_of(char c, const char *set)
 {
@@ -8,16 +11,6 @@ static bool is_one_of(char c, const char *set)
         if (*set == c)
             return true;
     return false;
-}
-
-char lower_case(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
-static int fold(char c)
-{
-    return c == '-' ? '_' : lower_case(c);
 }
 
 struct span span_of(const char *string)
@@ -28,23 +21,16 @@ struct span span_of(const char *string)
     return span;
 }
 
-struct span span_skip(struct span span, size_t count)
-{
-    if (count > span.length)
-        count = span.length;
-    return (struct span){span.start + count, span.length - count};
-}
-
 static struct span trim_start(struct span span)
 {
-    while (span.length && is_one_of(span.start[0], WHITE_SPACE))
+    while (span.length && is_white(span.start[0]))
         span = span_skip(span, 1);
     return span;
 }
 
 struct span span_trim(struct span span)
 {
-    while (span.length && is_one_of(span.start[span.length - 1], WHITE_SPACE))
+    while (span.length && is_white(span.start[span.length - 1]))
         span.length--;
     return trim_start(span);
 }
@@ -61,15 +47,31 @@ struct span span_take(struct span *rest, const char *separators)
 struct span span_take_word(struct span *rest)
 {
     *rest = trim_start(*rest);
-    return span_take(rest, WHITE_SPACE);
+    return span_take(rest, " \t\r\n");
+}
+
+/* Whether no byte of the next word is as low as CR, which rules out a line end. */
+static bool word_is_plain(const char *at)
+{
+    const size_t ones = (size_t)-1 / 0xFF;
+    size_t word;
+    __builtin_memcpy(&word, at, sizeof word);
+    return !((word - ones * ('\r' + 1)) & ~word & ones * 0x80);
+}
+
+static size_t line_length(struct span text)
+{
+    for (size_t at = 0;; at++) {
+        while (at + sizeof(size_t) <= text.length && word_is_plain(text.start + at))
+            at += sizeof(size_t);
+        if (at == text.length || text.start[at] == '\n' || text.start[at] == '\r')
+            return at;
+    }
 }
 
 struct span span_take_line(struct span *rest)
 {
-    struct span line = {rest->start, 0};
-    while (line.length < rest->length && line.start[line.length] != '\n' &&
-           line.start[line.length] != '\r')
-        line.length++;
+    struct span line = {rest->start, line_length(*rest)};
     *rest = span_skip(*rest, line.length);
     span_drop_prefix(rest, "\r");
     span_drop_prefix(rest, "\n");
@@ -88,19 +90,4 @@ bool span_has(struct span span, char wanted)
         if (span.start[i] == wanted)
             return true;
     return false;
-}
-
-bool span_drop_prefix(struct span *span, const char *prefix)
-{
-    size_t i = 0;
-    for (; prefix[i]; i++)
-        if (i == span->length || fold(span->start[i]) != fold(prefix[i]))
-            return false;
-    *span = span_skip(*span, i);
-    return true;
-}
-
-bool span_is(struct span span, const char *string)
-{
-    return span_drop_prefix(&span, string) && span.length == 0;
 }

@@ -6,7 +6,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-char lower_case(char c);
+static inline char lower_case(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
 
 /* Part of someone else's text; it need not end in a NUL. */
 struct span {
@@ -16,7 +19,13 @@ struct span {
 
 struct span span_of(const char *string);
 struct span span_trim(struct span span);
-struct span span_skip(struct span span, size_t count);
+
+static inline struct span span_skip(struct span span, size_t count)
+{
+    if (count > span.length)
+        count = span.length;
+    return (struct span){span.start + count, span.length - count};
+}
 
 /* Takes from `rest` what stands before the first of `separators`, and drops that separator. */
 struct span span_take(struct span *rest, const char *separators);
@@ -30,9 +39,26 @@ struct span span_take_line(struct span *rest);
 struct span span_skip_byte_order_mark(struct span span);
 bool span_has(struct span span, char wanted);
 
-/* These ignore letter case, and take '-' for '_'. */
-bool span_is(struct span span, const char *string);
-bool span_drop_prefix(struct span *span, const char *prefix);
+static inline int span_fold(char c)
+{
+    return c == '-' ? '_' : lower_case(c);
+}
+
+/* This and span_is() ignore letter case, and take '-' for '_'. */
+static inline bool span_drop_prefix(struct span *span, const char *prefix)
+{
+    size_t i = 0;
+    for (; prefix[i]; i++)
+        if (i == span->length || span_fold(span->start[i]) != span_fold(prefix[i]))
+            return false;
+    *span = span_skip(*span, i);
+    return true;
+}
+
+static inline bool span_is(struct span span, const char *string)
+{
+    return span_drop_prefix(&span, string) && span.length == 0;
+}
 
 /* Always ends in a NUL; what does not fit is dropped. */
 struct text {

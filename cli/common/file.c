@@ -6,11 +6,14 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool read_all(int fd, size_t limit, struct span *contents)
 {
-    size_t length = 0, room = 32 * 1024;
+    struct stat file;
+    bool sized = fstat(fd, &file) == 0 && file.st_size > 0 && (size_t)file.st_size <= limit;
+    size_t length = 0, room = sized ? (size_t)file.st_size + 1 : 32 * 1024;
     char *bytes = allocated(malloc(room + 1));
     ssize_t count = 0;
 

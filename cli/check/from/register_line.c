@@ -71,13 +71,29 @@ static enum line_kind parse_numbered(struct span rest, struct register_line *par
     return kind;
 }
 
+static bool drop_numbered_prefix(struct span *line)
+{
+    return span_drop_prefix(line, "0x") || span_drop_prefix(line, "CPUID");
+}
+
+bool register_line_is_unwanted(struct span line)
+{
+    uint32_t number;
+    if (!drop_numbered_prefix(&line) || !take_hex(&line, 8, &number))
+        return false;
+    for (int leaf = 0; leaf < LEAF_COUNT; leaf++)
+        if (leaf_addresses[leaf].number == number)
+            return false;
+    return true;
+}
+
 enum line_kind register_line_parse(struct span line, struct register_line *parsed)
 {
     if (span_drop_prefix(&line, "basic_cpuid["))
         return parse_libcpuid(line, 0, parsed);
     if (span_drop_prefix(&line, "ext_cpuid["))
         return parse_libcpuid(line, 0x80000000, parsed);
-    if (span_drop_prefix(&line, "0x") || span_drop_prefix(&line, "CPUID"))
+    if (drop_numbered_prefix(&line))
         return parse_numbered(line, parsed);
     return LINE_OTHER;
 }

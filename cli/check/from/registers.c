@@ -118,6 +118,8 @@ bool read_registers(struct isacheck_snapshot *snapshot, struct span input, struc
 
     for (unsigned number = 1; input.length && fault->length == 0; number++) {
         struct span line = take_pasted_line(&input);
+        if (input.length && register_line_is_unwanted(line)) /* the last shows a truncation */
+            continue;
         switch (register_line_parse(line, &parsed)) {
         case LINE_REGISTERS:
             if (parsed.address.number == 0 && reading.cpu.leaves_seen)

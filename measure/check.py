@@ -1,0 +1,83 @@
+"""The everyday check beside its peers, and --from over many files."""
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("ISACHECK_BUILD", SOURCE / "build")).resolve()
+ISACHECK = str(BUILD / "cli/isacheck")
+
+
+def seconds(command: list[str]) -> float:
+    silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    start = time.perf_counter()
+    _, status = os.waitpid(os.posix_spawn(command[0], command, {}, file_actions=silence), 0)
+    elapsed = time.perf_counter() - start
+    if status:
+        raise SystemExit(f"{command[:3]} failed")
+    return elapsed
+
+
+def medians(commands: dict[str, list[str]], rounds: int) -> dict[str, float]:
+    """Every round runs each command once, in a new order."""
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name in random.sample(list(commands), len(commands)):
+            times[name].append(seconds(commands[name]))
+    return {name: statistics.median(values) for name, values in times.items()}
+
+
+def empty_program(folder: Path) -> str:
+    subprocess.run(["musl-gcc", "-O2", "-static", "-xc", "-", "-o", folder / "empty"],
+                   input=b"int main(void) { return 0; }", check=True)
+    return str(folder / "empty")
+
+
+def one_machine(folder: Path) -> None:
+    taken = medians({
+        "an empty static program": [empty_program(folder)],
+        "isacheck --level": [ISACHECK, "--level"],
+        "isacheck --require v1": [ISACHECK, "--require", "v1"],
+        "isacheck": [ISACHECK],
+        "isacheck --json": [ISACHECK, "--json"],
+        "ld.so --help": ["/lib64/ld-linux-x86-64.so.2", "--help"],
+        "cpuid_tool --flags": ["/usr/bin/cpuid_tool", "--flags"],
+        "lscpu": ["/usr/bin/lscpu"],
+    }, rounds=3000)
+    empty, level = taken["an empty static program"], taken["isacheck --level"]
+    print("| Command | Median, us | Over empty, us |\n|---|---|---|")
+    for name, value in taken.items():
+        print(f"| {name} | {value * 1e6:.0f} | {(value - empty) * 1e6:.0f} |")
+    print(f"\n--level costs {(level - empty) / (taken['ld.so --help'] - empty):.2f} of what "
+          "ld.so --help does over empty (target: at most 0.5), and is "
+          f"{taken['cpuid_tool --flags'] / level:.1f} times as fast as cpuid_tool (at least 3).\n")
+
+
+def fleet(folder: Path) -> None:
+    block = Path("/proc/cpuinfo").read_text().split("\n\n")[0] + "\n\n"
+    inputs = {
+        "isacheck dumps": subprocess.check_output([ISACHECK, "--dump"], text=True),
+        "/proc/cpuinfo, 32 CPUs": block * 32,
+        "cpuid -r, 8 CPUs": subprocess.check_output(["cpuid", "-r", "-1"], text=True) * 8,
+    }
+    print("| 10,000 files (target: under 2 s) | MB | Table, s | --json, s | cat, s |\n"
+          "|---|---|---|---|---|")
+    for name, text in inputs.items():
+        files = [str(folder / f"host{number}") for number in range(10_000)]
+        for file in files:
+            Path(file).write_text(text)
+        taken = medians({"table": [ISACHECK, "--from", *files],
+                         "json": [ISACHECK, "--json", "--from", *files],
+                         "cat": ["/bin/cat", *files]}, rounds=5)
+        print(f"| {name} | {len(text) / 100:.0f} | "
+              + " | ".join(f"{value:.2f}" for value in taken.values()) + " |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        one_machine(Path(scratch))
+        fleet(Path(scratch))
