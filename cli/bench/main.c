@@ -1,6 +1,8 @@
 /* isacheck --bench: reads the options, has one of the suites fill a report, and prints it. */
 #include "common/status.h"
+#include "kernels/kernels.h"
 #include "options.h"
+#include "programs/programs.h"
 #include "system/system.h"
 #include "text.h"
 
@@ -168,14 +170,24 @@ static struct request parse_arguments(int argc, char **argv)
     return request;
 }
 
+static void print_names(const struct report *report)
+{
+    for (size_t i = 0; i < report->row_count; i++)
+        printf("%-20s %s\n", report->rows[i]->group, report->rows[i]->name);
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     struct request request = parse_arguments(argc, argv);
-    if (!request.system_suite)
-        errx(STATUS_TROUBLE, "only --suite system is built");
-    struct report *report = system_suite_run(&request.options);
-    report_print(report, request.format, stdout);
+    const struct bench_options *options = &request.options;
+    struct report *report = options->run_count > 0 ? programs_run(options)
+                            : request.system_suite ? system_suite_run(options)
+                                                   : kernels_suite_run(options);
+    if (options->list && request.format == FORMAT_TEXT)
+        print_names(report);
+    else
+        report_print(report, request.format, stdout);
     report_free(report);
     return finish(STATUS_OK);
 }

@@ -46,7 +46,7 @@ struct estimate estimate_around(double value, double standard_error, double free
     return (struct estimate){value, value - margin, value + margin};
 }
 
-static double mean(const double *samples, size_t count)
+double mean(const double *samples, size_t count)
 {
     double sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -54,7 +54,7 @@ static double mean(const double *samples, size_t count)
     return sum / (double)count;
 }
 
-static double sum_of_squares(const double *samples, size_t count)
+double sum_of_squares(const double *samples, size_t count)
 {
     double centre = mean(samples, count), sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -113,38 +113,43 @@ struct estimate estimate_ratio(struct estimate base, struct estimate other)
     return (struct estimate){ratio, ratio * exp(-margin), ratio * exp(margin)};
 }
 
-/* Where some samples are zero they have no logarithm: this linearises the ratio of the means. */
-static struct estimate ratio_of_means(const double *base, const double *other, size_t count,
-                                      double *scratch)
+struct estimate estimate_ratio_of_means(const double *base, const double *other, size_t count)
 {
+    if (count == 0)
+        return NO_ESTIMATE;
     double base_mean = mean(base, count), other_mean = mean(other, count);
-    if (base_mean <= 0 || other_mean <= 0)
-        return estimate_ratio(estimate_point(base_mean), estimate_point(other_mean));
+    if (base_mean == 0 && other_mean == 0)
+        return (struct estimate){1, 1, 1};
+    if (base_mean == 0 || other_mean == 0)
+        return (struct estimate){NAN, 0, INFINITY};
+
+    /* Each pair's share in the logarithm of the ratio, to first order. */
+    double *shares = allocated(calloc(count, sizeof *shares));
     for (size_t i = 0; i < count; i++)
-        scratch[i] = log(other_mean / base_mean) + other[i] / other_mean - base[i] / base_mean;
-    return estimate_exp(estimate_mean(scratch, count));
+        shares[i] = log(other_mean / base_mean) + other[i] / other_mean - base[i] / base_mean;
+    struct estimate ratio = estimate_exp(estimate_mean(shares, count));
+    free(shares);
+    return ratio;
 }
 
 struct estimate estimate_paired_ratio(const double *base, const double *other, size_t count)
 {
-    if (count == 0)
-        return NO_ESTIMATE;
-    double *logarithms = allocated(calloc(count, sizeof *logarithms));
+    double *logarithms = allocated(calloc(count + 1, sizeof *logarithms));
     bool positive = true;
     for (size_t i = 0; i < count; i++) {
         logarithms[i] = log(other[i] / base[i]);
         positive = positive && isfinite(logarithms[i]);
     }
-    struct estimate result = positive ? estimate_exp(estimate_typical(logarithms, count))
-                                      : ratio_of_means(base, other, count, logarithms);
+    struct estimate ratio = positive ? estimate_exp(estimate_typical(logarithms, count))
+                                     : estimate_ratio_of_means(base, other, count);
     free(logarithms);
-    return result;
+    return ratio;
 }
 
 enum verdict verdict_of(struct estimate speedup)
 {
     if (!estimate_has_interval(speedup))
-        return VERDICT_NONE;
+        return speedup.low == 0 ? VERDICT_UNCLEAR : VERDICT_NONE;
     double low = log(speedup.low), high = log(speedup.high), relevant = log(RELEVANT_RATIO);
     if (low >= -relevant && high <= relevant)
         return VERDICT_SAME;

@@ -16,6 +16,11 @@ struct estimate {
 struct estimate estimate_point(double value);
 bool estimate_has_interval(struct estimate estimate);
 
+double mean(const double *samples, size_t count);
+
+/* Of the distances from the mean. */
+double sum_of_squares(const double *samples, size_t count);
+
 /* Sorts the samples. */
 double median(double *samples, size_t count);
 
@@ -29,7 +34,9 @@ struct estimate estimate_typical(const double *samples, size_t count);
 /* `other` over `base`, measured apart. It has an interval only where both have one. */
 struct estimate estimate_ratio(struct estimate base, struct estimate other);
 
-/* `other` over `base`, where the samples were taken in pairs. They may be zero. */
+/* `other` over `base`, where the samples were taken in pairs: that of the means, and the typical
+ * one. Where one side is all zeroes, the interval runs from 0 to infinity. */
+struct estimate estimate_ratio_of_means(const double *base, const double *other, size_t count);
 struct estimate estimate_paired_ratio(const double *base, const double *other, size_t count);
 
 struct estimate estimate_inverse(struct estimate ratio);

@@ -1,20 +1,10 @@
 #include "table.h"
 
 #include "common/status.h"
+#include "printed.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-
-PRINTF_AT(1) static char *printed(const char *format, ...)
-{
-    char *text;
-    va_list args;
-    va_start(args, format);
-    int length = vasprintf(&text, format, args);
-    va_end(args);
-    return allocated(length < 0 ? NULL : text);
-}
 
 struct estimate table_ratio(const struct table *table, const struct row *row, size_t side)
 {

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Links many copies of each object into one, so that its code lies at each of the offsets 0, 16,
+# 32 and 48 from a cache line in turn.
+# Usage: CC=... OBJCOPY=... place.sh OUTPUT COPIES OBJECT...
+set -eu
+
+output=$1 copies=$2
+shift 2
+parts=$(mktemp -d "$output.XXXXXX")
+trap 'rm -r "$parts"' EXIT
+
+for offset in 0 16 32 48; do
+    printf '.text\n.balign 64\n.fill %d, 1, 0xCC\n.section .note.GNU-stack, "", @progbits\n' $offset |
+        $CC -c -x assembler -o "$parts/$offset.o" -
+done
+
+# With no global names, copies do not clash, and each calls its own functions.
+count=$#
+for object; do
+    private=$parts/${object##*/}
+    "$OBJCOPY" --keep-global-symbol=none "$object" "$private"
+    for copy in $(seq 0 $((copies - 1))); do
+        set -- "$@" "$parts/$((copy % 4 * 16)).o" "$private"
+    done
+done
+shift $count
+
+$CC -r -nostdlib -o "$output" "$@"
