@@ -1,0 +1,163 @@
+/* What `cryptsetup benchmark` prints:
+ *
+ *   PBKDF2-sha256    4922892 iterations per second for 256-bit key
+ *   argon2id      5 iterations, 1048576 memory, 4 parallel threads (CPUs) for 256-bit key
+ * (requested 2000 ms time) aes-xts        256b      2605.5 MiB/s      2590.3 MiB/s
+ *
+ * Its translations change the words and the decimal sign, but not the order of the numbers. */
+#include "pattern.h"
+#include "read.h"
+
+enum { NAME_SIZE = 80, SENTENCE_ROOM = 250 };
+
+static bool is_in_name(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '-' || c == '_' || c == ',' || c == ':';
+}
+
+static bool not_available(struct span *text)
+{
+    return match(text, " N/A", NULL) || match(text, " N/D", NULL);
+}
+
+static bool starts_record(struct span text)
+{
+    double bits;
+    return text.start[0] == '#' || match(&text, "PBKDF2-", NULL) || match(&text, "argon2", NULL) ||
+           (match(&text, "%b ", &bits) && (not_available(&text) || match(&text, "# MiB/s", &bits)));
+}
+
+/* Takes up to `wanted` whole numbers from among a sentence's words, and says how many it found. */
+static size_t take_numbers(struct span text, double *numbers, size_t wanted)
+{
+    size_t count = 0;
+    text.length = text.length < SENTENCE_ROOM ? text.length : SENTENCE_ROOM;
+    for (; count < wanted && text.length > 0 && !starts_record(text); text = skip_token(text)) {
+        struct span rest = text;
+        if (is_digit(text.start[0]) && !match(&rest, "%", &numbers[count++]))
+            return 0;
+    }
+    return count;
+}
+
+/* Only a figure or N/A makes a record of a name; people's own sentences mention them too. */
+static bool has_figure(struct span text)
+{
+    match(&text, "\u201C", NULL); /* one translation puts names in quotes */
+    match(&text, " ", NULL);
+    return text.length > 0 && is_digit(text.start[0]);
+}
+
+static void take_name(struct span *text, const char *prefix, char name[NAME_SIZE])
+{
+    size_t at = (size_t)sprintf(name, "%s", prefix);
+    for (; at < NAME_SIZE - 1 && text->length > 0 && is_in_name(text->start[0]); at++) {
+        name[at] = lower_case(text->start[0]);
+        *text = span_skip(*text, 1);
+    }
+    name[at] = '\0';
+}
+
+static void read_pbkdf2(struct input *input, struct span text)
+{
+    char name[NAME_SIZE], setting[NAME_SIZE];
+    take_name(&text, "PBKDF2-", name);
+    struct quantity speed = {"key derivation", name, "iterations/s", .better = BETTER_HIGHER};
+    if (not_available(&text)) {
+        input_add(input, speed, NO_ESTIMATE);
+        return;
+    }
+    if (!has_figure(text))
+        return;
+
+    double numbers[2];
+    text.length = text.length < SENTENCE_ROOM ? text.length : SENTENCE_ROOM;
+    size_t count = take_numbers(span_take_line(&text), numbers, 2);
+    if (count == 0 || (count == 2 && fmod(numbers[1], 8) != 0)) {
+        input_fail(input, text.start - 1, "cannot read the figures of %s", name);
+        return;
+    }
+    /* Old versions do not state it, and timed one block of the hash whatever the key's size. */
+    snprintf(setting, sizeof setting, count == 2 ? "%.0f-bit key" : "key size not stated",
+             count == 2 ? numbers[1] : 0);
+    speed.setting = setting;
+    input_add(input, speed, estimate_point(numbers[0]));
+}
+
+/* cryptsetup varies both memory and iterations to fill the time, so only their product counts. */
+static void read_argon2(struct input *input, struct span text)
+{
+    enum { ITERATIONS, KIBIBYTES, THREADS, KEY_BITS, MILLISECONDS, FIGURES };
+    char name[NAME_SIZE], setting[NAME_SIZE];
+    take_name(&text, "argon2", name);
+    struct quantity speed = {
+        "key derivation",
+        name,
+        "MiB/s",
+        .better = BETTER_HIGHER,
+        .mark = "Iterations times memory, over the time asked for. cryptsetup chooses whole "
+                "iterations, so this is coarse.",
+    };
+    double figures[FIGURES];
+    if (not_available(&text)) {
+        input_add(input, speed, NO_ESTIMATE);
+    } else if (has_figure(text)) {
+        if (take_numbers(text, figures, FIGURES) != FIGURES || figures[MILLISECONDS] == 0) {
+            input_fail(input, text.start,
+                       "%s lacks its iterations, memory, threads, key size or time", name);
+            return;
+        }
+        snprintf(setting, sizeof setting, "%.0f thread%s", figures[THREADS],
+                 figures[THREADS] == 1 ? "" : "s");
+        speed.setting = setting;
+        double mebibytes = figures[ITERATIONS] * figures[KIBIBYTES] / 1024;
+        input_add(input, speed, estimate_point(mebibytes / (figures[MILLISECONDS] / 1000)));
+    }
+}
+
+static struct span name_before(const char *start, const char *at)
+{
+    while (at > start && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+    const char *end = at;
+    while (at > start && end - at < NAME_SIZE && is_in_name(at[-1]))
+        at--;
+    return (struct span){at, (size_t)(end - at)};
+}
+
+/* `text` follows the key size, which is at `key`. */
+static void read_cipher(struct input *input, const char *key, double bits, struct span text)
+{
+    double speeds[2] = {NAN, NAN};
+    bool timed = match(&text, "# MiB/s", &speeds[0]);
+    if (!timed && !not_available(&text))
+        return;
+    char cipher[NAME_SIZE], name[2 * NAME_SIZE];
+    struct span before = name_before(input->text, key);
+    if (!span_has(before, '-')) /* every name has its mode: aes-xts */
+        return;
+    take_name(&before, "", cipher);
+    if (timed && !match(&text, " # MiB/s", &speeds[1]))
+        input_fail(input, key, "%s does not have both an encryption and a decryption speed",
+                   cipher);
+
+    for (size_t i = 0; i < 2; i++) {
+        snprintf(name, sizeof name, "%s %.0fb %s", cipher, bits, i ? "decryption" : "encryption");
+        input_add(input, (struct quantity){"ciphers", name, "MiB/s", .better = BETTER_HIGHER},
+                  estimate_point(timed ? speeds[i] : NAN));
+    }
+}
+
+void read_cryptsetup(struct input *input, struct span text)
+{
+    for (; text.length > 0 && !input->error[0]; text = skip_token(text)) {
+        struct span rest = text;
+        double bits;
+        if (match(&rest, "%b ", &bits))
+            read_cipher(input, text.start, bits, rest);
+        else if (match(&rest, "PBKDF2-", NULL))
+            read_pbkdf2(input, rest);
+        else if (match(&rest, "argon2", NULL))
+            read_argon2(input, rest);
+    }
+}

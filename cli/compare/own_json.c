@@ -1,0 +1,143 @@
+/* What `isacheck --bench --json` writes; docs/bench.md describes it. Each of a document's sides
+ * becomes a setting, so that v2 is compared with v2 and v3 with v3. */
+#include "read.h"
+
+#include "common/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SCHEMA = 1, MAX_SIDES = 100 };
+static const double MAX_VALUE = 1e100; /* its square is still finite */
+
+static const char *text_of(json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static struct estimate read_value(json_t *result, size_t side)
+{
+    json_t *value = json_array_get(json_object_get(result, "values"), side);
+    json_t *interval = json_array_get(json_object_get(result, "value_intervals"), side);
+    if (json_is_null(value))
+        return NO_ESTIMATE;
+    struct estimate read = {.value = json_is_number(value) ? json_number_value(value) : -1};
+    bool varies = json_unpack(interval, "[FF!]", &read.low, &read.high) == 0 &&
+                  read.low <= read.value && read.value <= read.high && read.low < read.high;
+    return varies ? read : estimate_point(read.value);
+}
+
+static void read_result(struct input *input, json_t *result, char **settings, size_t sides)
+{
+    const char *better = text_of(result, "better");
+    struct quantity quantity = {
+        .group = text_of(result, "group"),
+        .name = text_of(result, "name"),
+        .unit = text_of(result, "unit"),
+        .mark = text_of(result, "mark"),
+        .better = better && strcmp(better, "higher") == 0 ? BETTER_HIGHER : BETTER_LOWER,
+        .is_amount = json_is_true(json_object_get(result, "amount")),
+    };
+    if (!quantity.name) {
+        input_fail(input, NULL, "a result has no \"name\"");
+        return;
+    }
+    if (quantity.better == BETTER_LOWER && !(better && strcmp(better, "lower") == 0))
+        input_fail(input, NULL, "\"better\" of %.80s is neither higher nor lower", quantity.name);
+    for (size_t side = 0; side < sides; side++) {
+        struct estimate value = read_value(result, side);
+        if (value.value < 0 || value.value > MAX_VALUE)
+            input_fail(input, NULL, "\"values\" of %.80s lacks a measurement for side %zu",
+                       quantity.name, side + 1);
+        quantity.setting = settings[side];
+        input_add(input, quantity, value);
+    }
+}
+
+/* Two sides of one name, as in a control, are not repeated runs. */
+static char *setting_of(json_t *sides, size_t side)
+{
+    const char *name = json_string_value(json_array_get(sides, side));
+    if (json_array_size(sides) == 1)
+        return NULL;
+    bool repeats = !name;
+    for (size_t earlier = 0; earlier < side; earlier++)
+        repeats =
+            repeats || json_equal(json_array_get(sides, earlier), json_array_get(sides, side));
+    char *setting;
+    int length = repeats ? asprintf(&setting, "%s, side %zu", name ? name : "", side + 1)
+                         : asprintf(&setting, "%s", name);
+    return allocated(length < 0 ? NULL : setting);
+}
+
+static void read_facts(struct input *input, json_t *about)
+{
+    for (void *fact = json_object_iter(about); fact; fact = json_object_iter_next(about, fact))
+        if (json_is_string(json_object_iter_value(fact)))
+            json_object_set(input->facts, json_object_iter_key(fact), json_object_iter_value(fact));
+}
+
+static void read_document(struct input *input, json_t *document)
+{
+    json_t *results = json_object_get(document, "results");
+    json_t *sides = json_object_get(document, "sides");
+    json_int_t schema = json_integer_value(json_object_get(document, "schema"));
+    size_t side_count = json_array_size(sides);
+    if (schema > SCHEMA)
+        input_fail(input, NULL, "its schema, %lld, needs a later isacheck", (long long)schema);
+    else if (schema != SCHEMA || !json_is_array(results) || side_count == 0)
+        input_fail(input, NULL, "it is JSON, but not from isacheck --bench");
+    else if (side_count > MAX_SIDES)
+        input_fail(input, NULL, "it has more than %d sides", MAX_SIDES);
+    if (input->error[0])
+        return;
+
+    char *settings[MAX_SIDES];
+    for (size_t side = 0; side < side_count; side++)
+        settings[side] = setting_of(sides, side);
+    for (size_t i = 0; i < json_array_size(results) && !input->error[0]; i++)
+        read_result(input, json_array_get(results, i), settings, side_count);
+    for (size_t side = 0; side < side_count; side++)
+        free(settings[side]);
+    read_facts(input, json_object_get(document, "about"));
+}
+
+static void blank_out(char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (text[i] != '\n' && text[i] != '\r')
+            text[i] = ' ';
+}
+
+/* A brace, and then a key: a title's "{dir}" is no document. */
+static char *next_document(char *at, char *end)
+{
+    for (; (at = memchr(at, '{', (size_t)(end - at))); at++) {
+        char *next = at + 1;
+        while (next < end && (unsigned char)*next <= ' ')
+            next++;
+        if (next < end && *next == '"')
+            break;
+    }
+    return at;
+}
+
+void read_own_json(struct input *input, char *text, size_t length)
+{
+    /* A timed command may have printed JSON of its own. */
+    if (!memmem(text, length, "\"schema\"", strlen("\"schema\"")))
+        return;
+    for (char *at = text, *end = text + length;
+         !input->error[0] && (at = next_document(at, end));) {
+        json_error_t error;
+        json_t *document = json_loadb(at, (size_t)(end - at), JSON_DISABLE_EOF_CHECK, &error);
+        if (!document) {
+            input_fail(input, at + error.position - 1, "its JSON is damaged: %s", error.text);
+            return;
+        }
+        read_document(input, document);
+        json_decref(document);
+        blank_out(at, (size_t)error.position);
+        at += error.position;
+    }
+}
