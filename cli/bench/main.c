@@ -79,6 +79,8 @@ static double parse_seconds(const char *argument)
 static void take_option(struct request *request, int option, const char *argument)
 {
     struct bench_options *options = &request->options;
+    if ((option == 'b' || option == 'r') && span_trim(span_of(argument)).length == 0)
+        usage_error(COMMAND, "a command is empty");
     switch (option) {
     case 'l':
         parse_levels(argument, options->levels);

@@ -43,7 +43,8 @@ const struct workload *contest_find_mismatch(const struct contest *contest)
     return NULL;
 }
 
-/* Every copy once, in a new order. A first call fills the caches and predictors. */
+/* Every copy, in a new order. The first of its two calls fills the caches and predictors, and
+ * stands in for the second where that was interrupted. */
 static struct round time_round(const struct contest *contest, const struct job *job,
                                uint64_t *random)
 {
@@ -57,10 +58,12 @@ static struct round time_round(const struct contest *contest, const struct job *
     for (size_t i = 0; i < 2 * COPIES; i++) {
         size_t side = order[i] / COPIES, copy = order[i] % COPIES;
         void (*run)(const struct job *) = contest->copies[side][copy]->run;
-        run(job);
         double start = bench_now();
         run(job);
-        round.times[side][copy] = log(fmax(1, (bench_now() - start) * 1e9));
+        double middle = bench_now();
+        run(job);
+        double seconds = fmin(bench_now() - middle, middle - start);
+        round.times[side][copy] = log(fmax(1, seconds * 1e9));
     }
     return round;
 }

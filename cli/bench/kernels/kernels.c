@@ -11,10 +11,6 @@
 #define SECONDS_PER_WORKLOAD 0.42
 #define MIN_SECONDS 2.0
 
-/* Every copy of every workload. The linker names the ends of their section. */
-extern const struct workload first_workload[] __asm__("__start_workloads");
-extern const struct workload end_of_workloads[] __asm__("__stop_workloads");
-
 struct suite {
     struct level_pair levels;
     int optimisation;

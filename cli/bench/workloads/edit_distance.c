@@ -1,7 +1,7 @@
 /* The table of edit distances that spelling checkers and diff tools fill in. */
 #include "workload.h"
 
-enum { LENGTH = 320 };
+enum { LENGTH = 240 };
 
 static struct job prepare(void)
 {

@@ -16,7 +16,10 @@ static struct job prepare(void)
 {
     int length = 0;
     unsigned char *packed = stbi_zlib_compress((void *)input_prose(BYTES), BYTES, &length, 8);
-    struct job job = job_of(packed, length, BYTES);
+    if (!packed)
+        abort();
+    struct job job = job_of(memcpy(job_memory(length), packed, length), length, BYTES);
+    free(packed);
     job.work = BYTES;
     return job;
 }

@@ -4,7 +4,7 @@
 
 enum opcode { SET, MOVE, ADD, SUBTRACT, MULTIPLY, AND, SHIFT_RIGHT, JUMP, JUMP_IF_EQUAL, HALT };
 enum { START, VALUE, STEPS, BIT, ZERO, ONE, THREE, REGISTERS };
-enum { LIMIT = 300 };
+enum { LIMIT = 240 };
 
 struct instruction {
     uint8_t opcode, target, left, right;

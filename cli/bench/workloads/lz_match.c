@@ -2,7 +2,7 @@
  * does before it chooses among them. */
 #include "workload.h"
 
-enum { BYTES = 8192, HASH_BITS = 12, MAX_DEPTH = 24, MAX_LENGTH = 273 };
+enum { BYTES = 6144, HASH_BITS = 12, MAX_DEPTH = 24, MAX_LENGTH = 273 };
 
 struct chains {
     uint32_t heads[1 << HASH_BITS]; /* positions; 0 ends a chain */

@@ -5,7 +5,7 @@
 #define STB_SPRINTF_STATIC
 #include <stb/stb_sprintf.h>
 
-enum { LINES = 1000, LINE_BYTES = 96 };
+enum { LINES = 600, LINE_BYTES = 96 };
 
 static struct job prepare(void)
 {

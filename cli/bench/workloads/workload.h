@@ -67,6 +67,10 @@ struct workload {
         .optimisation = OPTIMISATION,                                                              \
     }
 
+/* Every copy of every workload. The linker names the ends of their section. */
+extern const struct workload first_workload[] __asm__("__start_workloads");
+extern const struct workload end_of_workloads[] __asm__("__stop_workloads");
+
 /* ---- For prepare(). The memory lasts as long as the process. ---- */
 
 /* Zeroed, and aligned to 64 bytes. */

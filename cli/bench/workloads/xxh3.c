@@ -4,7 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { BYTES = 65536, SEEDS = 48 };
+enum { BYTES = 65536, SEEDS = 32 };
 
 static struct job prepare(void)
 {

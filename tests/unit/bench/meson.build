@@ -1,0 +1,57 @@
+bench_folder = meson.project_source_root() / 'cli/bench'
+
+# The sources under test, besides cli/results.
+bench_units = {
+  'statistics': ['kernels/timings.c'],
+  'contest': ['children.c', 'options.c', 'kernels/contest.c', 'kernels/inputs.c', 'kernels/timings.c'],
+  'vectors': [
+    'kernels/inputs.c',
+    'workloads/argon2.c',
+    'workloads/crc32.c',
+    'workloads/fft.c',
+    'workloads/pbkdf2_sha1.c',
+    'workloads/pbkdf2_sha256.c',
+    'workloads/pbkdf2_sha512.c',
+    'workloads/serpent.c',
+    'workloads/twofish.c',
+  ],
+}
+
+tested_results = static_library(
+  'tested-results',
+  results_sources,
+  dependencies: [unit_test_dep, results_libraries],
+  build_by_default: false,
+)
+
+foreach name, paths : bench_units
+  sources = []
+  foreach path : paths
+    sources += bench_folder / path
+  endforeach
+  test(
+    'bench-' + name,
+    executable(
+      'test-bench-' + name,
+      'test_@0@.c'.format(name),
+      sources,
+      link_with: tested_results,
+      dependencies: [unit_test_dep, results_libraries],
+      build_by_default: false,
+    ),
+    suite: 'unit',
+  )
+endforeach
+
+test(
+  'bench-workloads',
+  executable(
+    'test-bench-workloads',
+    'test_workloads.c',
+    bench_folder / 'kernels/inputs.c',
+    workload_objects[0],
+    dependencies: [unit_test_dep, results_libraries],
+    build_by_default: false,
+  ),
+  suite: 'unit',
+)

@@ -1,0 +1,167 @@
+"""isacheck --bench: the built-in workloads. Nothing here depends on how long anything took."""
+import json
+import math
+import os
+import pty
+import signal
+import statistics
+import subprocess
+
+import pytest
+
+from support import BUILD, ISACHECK, isacheck, isacheck_json, need, run
+
+BRIEF = ("--time", "0.01")
+LEVEL = int(isacheck("--level").stdout.strip()[-1])
+needs_v3 = pytest.mark.skipif(LEVEL < 3, reason="this processor is below v3")
+
+
+def emulated(cpu, *args, **options):
+    """qemu-user does not follow execve, so this starts the program that isacheck would."""
+    return run(need("qemu-x86_64"), "-cpu", cpu, BUILD / "cli/bench/isacheck-bench", *BRIEF, *args,
+               **options)
+
+
+def names(report):
+    return [row["name"] for row in report["results"]]
+
+
+@pytest.fixture(scope="module")
+def report():
+    return isacheck_json("--bench", "--time", "1")
+
+
+@needs_v3
+def test_the_default_is_v2_against_v3_at_o2(report):
+    assert report["sides"] == ["v2", "v3"]
+    assert report["about"]["flags"].startswith("-O2 ")
+    assert report["about"]["processor"] and report["about"]["compiler"]
+    assert len(set(names(report))) == len(report["results"]) >= 20
+    for row in report["results"] + report["summaries"]:
+        assert row["ci_low"] <= row["speedup"] <= row["ci_high"]
+        assert row["verdict"] in ("faster", "slower", "same", "unclear")
+
+
+def test_the_figures_can_be_recomputed(report):
+    for row in report["results"]:
+        times = [statistics.geometric_mean(time for process in row["nanoseconds"]
+                                           for time in process[side]) for side in (0, 1)]
+        assert row["speedup"] == pytest.approx(times[0] / times[1])
+        assert row["values"] == pytest.approx([row["work"] / time * 1e3 for time in times])
+
+
+def test_the_interval_is_the_documented_one(report):
+    for row in report["results"]:
+        logs = [[[math.log(time) for time in side] for side in process]
+                for process in row["nanoseconds"]]
+        count = len(logs)
+        gaps = [statistics.mean(base) - statistics.mean(other) for base, other in logs]
+        twins = [[(process[side][copy] - process[side][copy + 4]) / 8 for process in logs]
+                 for side in (0, 1) for copy in range(4)]
+        placement = sum(statistics.mean(t) ** 2 - statistics.variance(t) / count for t in twins)
+        error = math.sqrt(statistics.variance(gaps) / count + max(0, placement))
+        students_t = math.log(row["ci_high"] / row["speedup"]) / error
+        assert 2.09 < students_t < 4.31  # from 19 degrees of freedom to 2
+
+
+def test_hand_written_simd_stays_out_of_the_means(report):
+    assert [row["name"] for row in report["results"] if row["mark"]] == ["xxh3"]
+    assert len(report["summaries"]) == len({row["group"] for row in report["results"]}) + 1
+    for mean in report["summaries"]:
+        members = [row["speedup"] for row in report["results"]
+                   if not row["mark"] and mean["name"] in ("overall", row["group"])]
+        assert mean["speedup"] == pytest.approx(statistics.geometric_mean(members))
+
+
+@pytest.mark.parametrize("level", range(1, 5))
+@pytest.mark.parametrize("base, optimisation", [(None, "-O2"), ("v1", "-O3")])
+def test_every_linked_variant_agrees_with_v1(level, base, optimisation):
+    if level > LEVEL:
+        pytest.skip("this processor is below that level")
+    pair = f"{base},v{max(level, 2)}" if base else f"v{level},v{level}"
+    report = isacheck_json("--bench", *BRIEF, "--levels", pair, optimisation)
+    assert report["about"]["flags"].startswith(optimisation)
+    assert ("control" in report["title"]) == (base is None)
+
+
+def test_on_a_v2_processor_the_default_steps_down_and_says_why():
+    report = json.loads(emulated("Nehalem", "--json").stdout)
+    assert report["sides"] == ["v1", "v2"] and len(report["results"]) >= 20
+    assert "x86-64-v3 code cannot run" in report["notes"][0]
+
+
+def test_on_a_v1_processor_only_v1_runs():
+    report = json.loads(emulated("qemu64", "--json").stdout)
+    assert report["sides"] == ["v1-A", "v1-B"] and len(report["results"]) >= 20
+    assert "compares v1 with itself" in report["notes"][0]
+
+
+@pytest.mark.parametrize("cpu, args", [
+    ("qemu64", ["--levels", "v1,v2"]),
+    ("Nehalem", ["--levels", "v3,v2"]),
+    ("Haswell", ["--levels", "v3,v4"]),
+    ("Nehalem", ["--levels", "v2,v3", "--build", "true", "--run", "true"]),
+])
+def test_a_pair_that_cannot_run_exits_1(cpu, args):
+    result = emulated(cpu, *args, status=1)
+    assert "cannot run" in result.stderr and result.stdout == ""
+
+
+def test_only_takes_globs_names_and_groups():
+    report = isacheck_json("--bench", *BRIEF, "--only", "PBKDF2-sha?, fft,text")
+    assert names(report) == ["pbkdf2-sha1", "sprintf", "utf8-decode", "edit-distance", "fft"]
+
+
+def test_list_names_what_would_run(report):
+    listed = [line.split() for line in isacheck("--bench", "--list").stdout.splitlines()]
+    assert listed == [[row["group"], row["name"]] for row in report["results"]]
+
+
+def test_text_fits_a_terminal_and_ends_in_one_sentence():
+    result = isacheck("--bench", *BRIEF, "--only", "crc32,fft", "--levels", "1,x86-64-V2")
+    assert result.stderr == "" and "\x1b" not in result.stdout
+    assert max(map(len, result.stdout.splitlines())) <= 80
+    assert "x86-64-v2" in result.stdout.split("\n\n")[-1]
+
+
+@pytest.mark.parametrize("args, cause", [
+    ("--levels v3", "takes two"),
+    ("--levels v2,v5", "takes two"),
+    ("--levels v1,v2,v3", "takes two"),
+    ("--levels v1,avx2", "takes two"),
+    ("--levels v1,v1 -O3", "-O2 only"),
+    ("--only nothing", "no workload"),
+    ("--time 0", "--time takes"),
+    ("--time 5m", "--time takes"),
+    ("--time nan", "--time takes"),
+    ("-Os", "no -Os"),
+    ("--suite gpu", "kernels or system"),
+    ("--format xml", "markdown"),
+    ("--build true", "one --run"),
+    ("--run a --run b --run c", "once or twice"),
+    ("--run a --run b --levels v1,v2", "without --levels"),
+    ("--run a --only b", "does not go with"),
+    ("--run gzip file", "in quotes"),
+    ("--run=", "empty"),
+    ("--suite system --levels v1,v2", "neither"),
+])
+def test_bad_usage_names_its_cause(args, cause):
+    result = isacheck("--bench", *args.split(), status=2)
+    assert cause in result.stderr and result.stdout == ""
+
+
+def test_progress_shows_on_a_terminal_and_ctrl_c_clears_it():
+    terminal, line = pty.openpty()
+    with subprocess.Popen([ISACHECK, "--bench", "--time", "600"], stdout=subprocess.PIPE,
+                          stderr=line, env=os.environ | {"TERM": "xterm"}) as process:
+        os.close(line)
+        shown = b""
+        while b"Measuring" not in shown:
+            shown += os.read(terminal, 4096)
+        process.send_signal(signal.SIGINT)
+        with pytest.raises(OSError):  # once no process has the terminal open
+            while True:
+                shown += os.read(terminal, 4096)
+        assert process.wait() == -signal.SIGINT and process.stdout.read() == b""
+    os.close(terminal)
+    assert shown.endswith(b"\r\x1b[K")

@@ -1,0 +1,182 @@
+"""isacheck --bench --run: people's own programs."""
+import json
+import os
+import signal
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import ISACHECK, isacheck, need
+
+FLAGS = ("CFLAGS", "CXXFLAGS", "RUSTFLAGS", "GOAMD64", "GLIBC_TUNABLES", "CARGO_ENCODED_RUSTFLAGS")
+COMPILE = "cc $CFLAGS -o {dir}/app app.c"
+
+pytestmark = pytest.mark.skipif(isacheck("--level").stdout < "x86-64-v3",
+                                reason="this processor is below v3")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """Every test also shows that nothing temporary is left."""
+    (tmp_path / "temporary").mkdir()
+    (tmp_path / "app.c").write_text(
+        "int main(int n, char **v) { volatile float f = n; return f * f + f > 99; }")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
+    for name in FLAGS:
+        monkeypatch.delenv(name, raising=False)
+    yield tmp_path
+    assert not list((tmp_path / "temporary").iterdir())
+
+
+def bench(*args, **options):
+    return isacheck("--bench", "--time", "0.001", *args, **options)
+
+
+def measure(*args):
+    return json.loads(bench(*args, "--json").stdout)
+
+
+def logged():
+    return Path("log").read_text().splitlines()
+
+
+@pytest.mark.parametrize("own, args, expected", [
+    ({}, [], ["-O2 -march=x86-64-v2|-O2 -march=x86-64-v2|-Ctarget-cpu=x86-64-v2|v2|x86-64-v2",
+              "-O2 -march=x86-64-v3|-O2 -march=x86-64-v3|-Ctarget-cpu=x86-64-v3|v3|x86-64-v3"]),
+    ({"CFLAGS": "-Os -g", "CXXFLAGS": "", "RUSTFLAGS": "-g", "GOAMD64": "v4"}, ["--levels", "v1,v1"],
+     ["-Os -g -march=x86-64|-O2 -march=x86-64|-g -Ctarget-cpu=x86-64|v1|x86-64"] * 2),
+    ({"CFLAGS": "-O1"}, ["-O3", "--levels", "v2,v2"],
+     ["-O1 -O3 -march=x86-64-v2|-O3 -march=x86-64-v2|-Ctarget-cpu=x86-64-v2|v2|x86-64-v2"] * 2),
+])
+def test_each_build_gets_its_levels_flags(own, args, expected, monkeypatch):
+    for name, value in own.items():
+        monkeypatch.setenv(name, value)
+    bench("--build", 'echo "$CFLAGS|$CXXFLAGS|$RUSTFLAGS|$GOAMD64|{level}" >>log', "--run", "true",
+          *args)
+    assert logged() == expected
+
+
+def test_each_side_has_a_fresh_folder_and_runs_are_interleaved():
+    bench("--build", 'test -z "$(ls -A {dir})" && echo {level} >{dir}/mark',
+          "--run", "cat {dir}/mark >>log")
+    runs = logged()
+    assert len(runs) == 14
+    assert all({*runs[i:i + 2]} == {"x86-64-v2", "x86-64-v3"} for i in range(0, 14, 2))
+    assert runs[2::2].count("x86-64-v2") == 3
+
+
+def test_shell_variables_are_not_placeholders():
+    bench("--run", "dir=d level=l; echo ${dir}${level} >log")
+    assert logged() == ["dl"]
+
+
+def test_a_temporary_folder_with_spaces_does_not_split_dir(folder, monkeypatch):
+    (folder / "a b").mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder / "a b"))
+    bench("--run", "test -d {dir} && test -d '{dir}'")
+
+
+def test_real_builds_are_reported_with_intervals_and_samples():
+    need("cc")
+    report = measure("--build", COMPILE, "--run", "{dir}/app")
+    assert [row["name"] for row in report["results"]] == [
+        "wall time", "user time", "system time", "peak memory", "page faults"]
+    assert "identical" not in report["conclusion"]
+    assert any("lies in memory" in note for note in report["notes"])
+    wall, user = report["results"][:2]
+    assert wall["ci_low"] < wall["speedup"] < wall["ci_high"]
+    assert wall["speedup"] == pytest.approx(1 / wall["ratios"][1])
+    assert user["values"] == pytest.approx([statistics.mean(side) for side in user["samples"]])
+
+
+@pytest.mark.parametrize("build, command", [
+    ("cd {dir} && cc -g -O2 -o app $OLDPWD/app.c", "{dir}/app"),
+    ("cc -o app-{level} app.c", "./app-{level}"),
+    ("echo true >{dir}/script", "sh {dir}/script"),
+    ("test -e app || cc $CFLAGS -o app app.c", "./app"),
+])
+def test_identical_builds_are_pointed_out(build, command):
+    need("cc")
+    assert "identical" in measure("--build", build, "--run", command)["conclusion"]
+
+
+def test_a_build_that_replaces_the_other_is_refused():
+    need("cc")
+    result = bench("--build", "cc $CFLAGS -o app app.c", "--run", "./app", status=2)
+    assert "replaced the first" in result.stderr
+
+
+def test_two_commands_are_compared_as_they_are():
+    report = measure("--run", "true", "--run", "dd if=/dev/zero of=/dev/null bs=64M count=1")
+    memory = report["results"][3]
+    assert memory["values"][0] < 8 and 64 < memory["values"][1] < 72
+    assert memory["verdict"] == "slower" and "identical" not in report["conclusion"]
+
+
+def test_copies_of_one_program_are_pointed_out():
+    for name in "ab":
+        Path(name).write_bytes(Path("/bin/true").read_bytes())
+        Path(name).chmod(0o755)
+    assert "byte-identical" in measure("--run", "./a x", "--run", "./b x")["conclusion"]
+    assert "identical" not in measure("--run", "./a x", "--run", "./b y")["conclusion"]
+
+
+@pytest.mark.parametrize("levels, expected", [
+    ("v2,v3", {"x86-64-v2:x86-64-v2", "x86-64-v3:x86-64-v3"}),
+    ("v1,v2", {"x86-64:", "x86-64-v2:x86-64-v2"}),
+])
+def test_one_command_holds_glibc_to_each_level(levels, expected):
+    highest = "/lib64/ld-linux-x86-64.so.2 --help | awk '/-v[234] .*supported/ { print $1; exit }'"
+    report = measure("--levels", levels, "--run", f"echo {{level}}:$({highest}) >>log")
+    assert set(logged()) == expected
+    assert any("does not cover" in note for note in report["notes"])
+    assert "dynamic glibc" not in report["conclusion"]
+
+
+@pytest.mark.parametrize("prefix", ["", "env A=b "])
+def test_a_program_without_dynamic_glibc_is_named(prefix):
+    conclusion = measure("--run", f"{prefix}{ISACHECK} --level")["conclusion"]
+    assert f"{ISACHECK} does not use dynamic glibc" in conclusion
+
+
+@pytest.mark.parametrize("args, shown", [
+    (["--build", "echo out; echo err >&2; exit 3", "--run", "true"],
+     ["the build for v2 failed with status 3", "out\nerr\n"]),
+    (["--run", "true", "--run", "echo >>log; test $(wc -l <log) -lt 4 || { echo late; false; }"],
+     ["the run of B failed", "\nlate\n"]),
+    (["--run", "./absent"], ["status 127", "not found"]),
+    (["--run", "kill -ILL $$"], ["Illegal instruction"]),
+    (["--run", "seq 100000; false"], ["after the first", "\n100000\n"]),
+])
+def test_a_failing_command_stops_the_run_and_shows_its_output(args, shown):
+    result = bench(*args, status=2)
+    assert result.stdout == "" and all(text in result.stderr for text in shown)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interruption_ends_the_commands_processes(number):
+    command = "touch {dir}/file; sleep 600 & echo $! >pid; mv pid log; wait"
+    with subprocess.Popen([ISACHECK, "--bench", "--run", command],
+                          preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+        wait_until(lambda: os.path.exists("log"))
+        process.send_signal(number)
+        assert process.wait(60) == -number
+    wait_until(lambda: not is_running(logged()[0]))

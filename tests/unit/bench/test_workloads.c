@@ -1,0 +1,116 @@
+/* The workloads as they are linked, at v1: that they do their work, and where they lie. */
+#include "unit.h"
+
+#include "bench/workloads/workload.h"
+
+#include <stdlib.h>
+
+enum { LINKED_COPIES = 16 };
+
+static struct job output_of(const char *name)
+{
+    const struct workload *each = first_workload;
+    while (strcmp(each->name, name) != 0)
+        assert_true(++each < end_of_workloads);
+    inputs_restart(0);
+    struct job job = each->prepare();
+    each->run(&job);
+    inputs_restart(0);
+    return job;
+}
+
+TEST(copies_are_separate_and_step_through_the_offsets)
+{
+    assert_true(end_of_workloads - first_workload >= 20 * LINKED_COPIES);
+    for (const struct workload *first = first_workload; first < end_of_workloads;
+         first += LINKED_COPIES)
+        for (size_t copy = 1; copy < LINKED_COPIES; copy++) {
+            assert_string_equal(first[copy].name, first->name);
+            assert_true((uintptr_t)first[copy].run > (uintptr_t)first[copy - 1].run);
+            /* Newer compilers align some loops, and so their files, to 32 or 64 bytes. */
+            uintptr_t step = ((uintptr_t)first[copy].run - (uintptr_t)first->run) % 64;
+            if (strcmp(first->name, "pbkdf2-sha256") == 0 || copy % 4 == 0)
+                assert_int_equal(step, copy % 4 * 16);
+        }
+}
+
+/* Levels that all wrote nothing would agree. */
+TEST(every_workload_writes_output)
+{
+    for (const struct workload *each = first_workload; each < end_of_workloads;
+         each += LINKED_COPIES) {
+        struct job job = output_of(each->name);
+        size_t written = 0;
+        for (size_t i = 0; i < job.output_bytes; i++)
+            written += ((uint8_t *)job.output)[i] != 0;
+        assert_true(job.work > 0);
+        assert_true(written > job.output_bytes / 20);
+    }
+}
+
+TEST(decoders_give_back_the_text)
+{
+    for (int i = 0; i < 2; i++) {
+        struct job job = output_of(i ? "inflate" : "range-decode");
+        assert_memory_equal(job.output, input_prose(job.output_bytes), job.output_bytes);
+    }
+}
+
+TEST(the_jpeg_is_near_its_original)
+{
+    struct job job = output_of("jpeg-decode");
+    const uint8_t *original = input_image(128, 96, 3), *decoded = job.output;
+    size_t error = 0;
+    for (size_t i = 0; i < job.output_bytes; i++)
+        error += abs(original[i] - decoded[i]);
+    assert_in_range(error / job.output_bytes, 1, 12);
+}
+
+TEST(keys_come_out_sorted)
+{
+    struct job job = output_of("sort");
+    const uint32_t *keys = job.output;
+    for (size_t i = 1; i < job.size; i++)
+        assert_true(keys[i - 1] <= keys[i]);
+}
+
+TEST(the_interpreter_counts_collatz_steps)
+{
+    struct job job = output_of("interpreter");
+    size_t steps = 0;
+    for (size_t start = 1; start <= job.size; start++)
+        for (size_t n = start; n != 1; n = n % 2 ? 3 * n + 1 : n / 2)
+            steps++;
+    assert_int_equal((size_t)job.work, steps);
+}
+
+TEST(the_lexer_reaches_the_end)
+{
+    struct job job = output_of("c-lexer");
+    size_t semicolons = 0;
+    for (size_t i = 0; i < job.size; i++)
+        semicolons += (((const char *)job.input)[i] == ';') - (((uint16_t *)job.output)[i] == ';');
+    assert_int_equal(semicolons, 0);
+}
+
+TEST(every_character_is_decoded)
+{
+    struct job job = output_of("utf8-decode");
+    for (size_t i = 0; i < job.output_bytes / 4; i++)
+        assert_in_range(((uint32_t *)job.output)[i], '\n', 0x4E3F);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(copies_are_separate_and_step_through_the_offsets),
+        cmocka_unit_test(every_workload_writes_output),
+        cmocka_unit_test(decoders_give_back_the_text),
+        cmocka_unit_test(the_jpeg_is_near_its_original),
+        cmocka_unit_test(keys_come_out_sorted),
+        cmocka_unit_test(the_interpreter_counts_collatz_steps),
+        cmocka_unit_test(the_lexer_reaches_the_end),
+        cmocka_unit_test(every_character_is_decoded),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
