@@ -1,6 +1,8 @@
 #include "formats.h"
 
+#include "printed.h"
 #include "table.h"
+#include "text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +29,17 @@ static void print_block(const char *text, FILE *out)
         text += digits + 1;
     }
     print_escaped(text, out);
+}
+
+/* Stars beside white space would be shown, not obeyed. */
+static void print_bold(const char *text, FILE *out)
+{
+    char *trimmed = printed(SPAN_FORMAT, SPAN_ARGS(span_trim(span_of(text))));
+    const char *stars = *trimmed ? "**" : "";
+    fputs(stars, out);
+    print_escaped(trimmed, out);
+    fputs(stars, out);
+    free(trimmed);
 }
 
 static void print_head(const struct table *table, FILE *out)
@@ -57,9 +70,7 @@ static void print_row(const struct table *table, const struct row *row, const ch
             print_escaped(text, out);
             free(text);
         } else if (i == 0) {
-            fputs("**", out);
-            print_escaped(heading, out);
-            fputs("**", out);
+            print_bold(heading, out);
         }
         fputc(' ', out);
     }

@@ -118,4 +118,6 @@ def test_every_benchmark_has_every_format(format, args, row):
 def test_compare_reads_every_benchmark(args, tmp_path):
     path = tmp_path / "result.json"
     path.write_text(isacheck("--bench", "--time", "0.001", *args, "--json").stdout)
-    assert {ratio for ratio in isacheck_json("compare", path, path)["results"][0]["ratios"]} >= {1}
+    own = json.loads(path.read_text())["results"][0]
+    row = isacheck_json("compare", path, path)["results"][0]
+    assert own["name"] in row["name"] and row["values"][0] in own["values"]
