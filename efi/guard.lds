@@ -4,11 +4,7 @@ SECTIONS
 {
     image_start = .;
     . = 0x1000;
-    .text : {
-        *(.text .text.* .plt .plt.*)
-        absent_libc_function = .;
-        SHORT(0x0B0F) /* ud2 */
-    }
+    .text : { *(.text .text.* .plt .plt.*) }
     .rodata ALIGN(0x1000) : { *(.rodata .rodata.*) }
     .sbat ALIGN(0x1000) : { KEEP(*(.sbat)) }
     .isaconf ALIGN(0x1000) : { KEEP(*(.isaconf)) }

@@ -12,12 +12,6 @@ assert(sbat_row == '' or sbat_row.split(',').length() == 6, '-Dsbat-distro needs
 sbat_distro = configuration_data()
 sbat_distro.set_quoted('SBAT_DISTRO', sbat_row == '' ? '' : sbat_row + '\\n')
 
-absent_libc = custom_target(
-  output: 'absent-libc.lds',
-  command: [find_program('absent-libc.sh'), find_program('nm'), files(libcpuid_archive)],
-  capture: true,
-)
-
 efi_linked = executable(
   'isacheckx64.elf',
   'actions.c',
@@ -29,6 +23,7 @@ efi_linked = executable(
   'main.c',
   'sbat.c',
   'shim.c',
+  libcpuid_object,
   configure_file(output: 'sbat_distro.h', configuration: sbat_distro),
   dependencies: [freestanding_dep, libcpuid_headers],
   c_args: baseline_args + freestanding_args + [
@@ -42,12 +37,10 @@ efi_linked = executable(
     '-static-pie',
     '-Wl,--build-id=none,-z,norelro,-z,noexecstack,-z,nocombreloc',
     '-Wl,-T,' + meson.current_source_dir() / 'guard.lds',
-    absent_libc.full_path(),
-    libcpuid_archive,
     efi_libdir / 'libefi.a',
     efi_libdir / 'libgnuefi.a',
   ],
-  link_depends: ['guard.lds', absent_libc],
+  link_depends: 'guard.lds',
   override_options: baseline_options,
   pie: true,
 )

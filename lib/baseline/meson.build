@@ -24,12 +24,17 @@ baseline_args = [
 baseline_link_args = ['-nostdlib', '-fno-lto', '-fno-sanitize=all', '-Wl,--gc-sections']
 baseline_options = ['b_coverage=false', 'b_lto=false', 'b_pie=false', 'b_sanitize=none']
 
-libcpuid_headers = libcpuid.partial_dependency(compile_args: true)
 libcpuid_archive = get_option('libcpuid-archive')
 if libcpuid_archive == ''
   libcpuid_archive = libcpuid.get_variable(pkgconfig: 'libdir') / 'libcpuid.a'
 endif
 assert(fs.is_file(libcpuid_archive), libcpuid_archive + ' is missing: set -Dlibcpuid-archive')
+libcpuid_headers = libcpuid.partial_dependency(compile_args: true)
+libcpuid_object = custom_target(
+  input: libcpuid_archive,
+  output: 'cpuid.o',
+  command: [find_program('isolate-cpuid.sh'), '@INPUT@', '@OUTPUT@', objcopy, cc.cmd_array()],
+)
 
 musl_libdir = get_option('musl-libdir')
 musl_includedir = get_option('musl-includedir')
@@ -56,6 +61,7 @@ lib_static = static_library(
   'isacheck-musl',
   lib_sources,
   lib_slot_source,
+  libcpuid_object,
   include_directories: lib_includes,
   dependencies: libcpuid_headers,
   c_args: musl_args,
@@ -71,15 +77,10 @@ static_program = {
     '-static',
     '-Wl,--no-pie',
     musl_libdir / 'crt1.o',
-    libcpuid_archive,
     musl_libdir / 'libc.a',
   ],
   'override_options': baseline_options,
-  'dependencies': declare_dependency(
-    sources: files('glibc_names.c'),
-    include_directories: lib_includes,
-    dependencies: libcpuid_headers,
-  ),
+  'dependencies': declare_dependency(include_directories: lib_includes),
 }
 
 # For the guards that run before any operating system.
