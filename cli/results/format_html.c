@@ -16,11 +16,12 @@ static const char head[] =
     "  --soft: #9aa4b0; --rule: #2c323b; --band: #272d37; --good: #6cb6ff; --bad: #ff9460;\n"
     "  --unsure: #d9b84a } }\n"
     "body { background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif;\n"
-    "  max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }\n"
+    "  width: fit-content; max-width: calc(100% - 2rem); margin: 2rem auto }\n"
+    "h1, p, dl { max-width: 56rem; overflow-wrap: anywhere }\n"
     "h1 { font-size: 1.5rem; line-height: 1.2 }\n"
     ".conclusion { font-size: 1.15rem; border-left: 4px solid var(--good); padding-left: 1rem }\n"
     "dl { display: grid; grid-template-columns: auto 1fr; gap: 0 1rem }\n"
-    "dd { margin: 0; overflow-wrap: anywhere }\n"
+    "dt { white-space: nowrap } dd { margin: 0 }\n"
     "dt, thead, .notes, footer { color: var(--soft) }\n"
     ".scroll { overflow-x: auto }\n"
     "table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }\n"
@@ -38,7 +39,7 @@ static const char head[] =
     ".same { color: var(--soft) } .unclear { color: var(--unsure) }\n"
     "</style>\n";
 
-enum { CHART_WIDTH = 260, CHART_HEIGHT = 28, CHART_MARGIN = 18 };
+enum { CHART_WIDTH = 220, CHART_HEIGHT = 28, CHART_MARGIN = 18 };
 
 static void print_escaped(const char *text, FILE *out)
 {
@@ -67,7 +68,7 @@ static void print_scale(const struct table *table, FILE *out)
     bool percent = table->report->ratio_style == RATIO_AS_PERCENT || table->has_one_side;
     fprintf(out, "<th class=\"chart\"><svg width=\"%d\" height=\"16\">", CHART_WIDTH);
     for (int tick = -2; tick <= 2; tick++) {
-        double ratio = exp(table->chart_reach * tick * abs(tick) / 4);
+        double ratio = table_chart_ratio(table, tick / 2.0);
         fprintf(out, "<text x=\"%.1f\" y=\"12\">%.*f%s</text>", chart_x(table, ratio),
                 percent ? 0 : 2, percent ? 100 * ratio : ratio, percent ? "%" : "x");
     }

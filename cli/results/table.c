@@ -185,8 +185,17 @@ const char *table_heading_before(const struct table *table, size_t row)
     return group && !(previous && strcmp(group, previous) == 0) ? group : NULL;
 }
 
+static double stretched(double logarithm)
+{
+    return asinh(logarithm / log(RELEVANT_RATIO));
+}
+
 double table_chart_position(const struct table *table, double ratio)
 {
-    double share = log(ratio) / table->chart_reach;
-    return copysign(sqrt(fmin(1, fabs(share))), share);
+    return fmax(-1, fmin(1, stretched(log(ratio)) / stretched(table->chart_reach)));
+}
+
+double table_chart_ratio(const struct table *table, double position)
+{
+    return pow(RELEVANT_RATIO, sinh(position * stretched(table->chart_reach)));
 }

@@ -46,5 +46,7 @@ const char *table_heading_before(const struct table *table, size_t row);
  * against its own value, so that a chart shows how wide its interval is. */
 struct estimate table_ratio(const struct table *table, const struct row *row, size_t side);
 
-/* Where a ratio lies in a chart, from -1 to 1. A square-root scale shows 2% beside 200%. */
+/* Where a ratio lies in a chart, from -1 to 1, and the reverse. The scale is even up to 2% and
+ * logarithmic beyond, so that 2% shows beside 200%. */
 double table_chart_position(const struct table *table, double ratio);
+double table_chart_ratio(const struct table *table, double position);
