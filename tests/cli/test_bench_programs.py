@@ -47,7 +47,8 @@ def logged():
 @pytest.mark.parametrize("own, args, expected", [
     ({}, [], ["-O2 -march=x86-64-v2|-O2 -march=x86-64-v2|-Ctarget-cpu=x86-64-v2|v2|x86-64-v2",
               "-O2 -march=x86-64-v3|-O2 -march=x86-64-v3|-Ctarget-cpu=x86-64-v3|v3|x86-64-v3"]),
-    ({"CFLAGS": "-Os -g", "CXXFLAGS": "", "RUSTFLAGS": "-g", "GOAMD64": "v4"}, ["--levels", "v1,v1"],
+    ({"CFLAGS": "-Os -g", "CXXFLAGS": "", "RUSTFLAGS": "-g", "GOAMD64": "v4"},
+     ["--levels", "v1,v1"],
      ["-Os -g -march=x86-64|-O2 -march=x86-64|-g -Ctarget-cpu=x86-64|v1|x86-64"] * 2),
     ({"CFLAGS": "-O1"}, ["-O3", "--levels", "v2,v2"],
      ["-O1 -O3 -march=x86-64-v2|-O3 -march=x86-64-v2|-Ctarget-cpu=x86-64-v2|v2|x86-64-v2"] * 2),

@@ -77,8 +77,8 @@ def test_the_plot_places_each_ratio_and_its_interval(compare):
 
 
 def test_markdown_keeps_names_text(compare):
-    html = run(need("cmark-gfm"), "--unsafe", "-e", "table", "-e", "autolink", "-e", "strikethrough",
-               input=compare("markdown")).stdout
+    html = run(need("cmark-gfm"), "--unsafe", "-e", "table", "-e", "autolink",
+               "-e", "strikethrough", input=compare("markdown")).stdout
     page = Page(html)
     assert page.tags() <= MARKDOWN_TAGS
     assert all(page.texts.count(name.strip()) >= 3 for name in NAMES)

@@ -63,7 +63,7 @@ TEST(the_jpeg_is_near_its_original)
     size_t error = 0;
     for (size_t i = 0; i < job.output_bytes; i++)
         error += abs(original[i] - decoded[i]);
-    assert_in_range(error / job.output_bytes, 1, 12);
+    assert_in_range(error, job.output_bytes, 12 * job.output_bytes);
 }
 
 TEST(keys_come_out_sorted)
