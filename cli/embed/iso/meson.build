@@ -1,0 +1,2 @@
+iso_sources = files('iso.c')
+iso_dependencies = []

@@ -1,0 +1,74 @@
+#include "report.h"
+
+#include "common/status.h"
+#include "common/terminal.h"
+#include "common/utf8.h"
+
+#include <stdlib.h>
+
+static const char *subject(const struct request *request)
+{
+    return request->output ? request->output : request->input;
+}
+
+static json_t *string_or_null(const char *bytes)
+{
+    char *text = utf8_copy(bytes);
+    json_t *value = text[0] ? json_string(text) : json_null();
+    free(text);
+    return value;
+}
+
+json_t *report_policy_json(const struct policy *policy)
+{
+    if (!policy)
+        return json_null();
+    char required[ISACHECK_TEXT_SIZE];
+    isacheck_requirement_format(policy->required, required, sizeof required);
+    return allocated(json_pack("{so ss so so so so}", "require", string_or_null(required),
+                               "on_fail", on_fail_name(policy->on_fail), "name",
+                               string_or_null(policy->name), "url", string_or_null(policy->url),
+                               "next", string_or_null(policy->next), "fault",
+                               string_or_null(policy->fault)));
+}
+
+json_t *report_json(const struct request *request, const char *kind)
+{
+    return allocated(json_pack("{si ss so}", "schema", 1, "kind", kind, "path",
+                               string_or_null(subject(request))));
+}
+
+void report_print_json(json_t *document)
+{
+    json_dumpf(document, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(document);
+}
+
+static void print_key(const char *key, const char *value)
+{
+    if (!value[0])
+        return;
+    printf("  %-9s", key);
+    print_untrusted(stdout, value);
+    putchar('\n');
+}
+
+void report_print_policy(const struct policy *policy)
+{
+    char required[ISACHECK_TEXT_SIZE];
+    print_key("require", isacheck_requirement_format(policy->required, required, sizeof required));
+    print_key("on-fail", on_fail_name(policy->on_fail));
+    print_key("name", policy->name);
+    print_key("url", policy->url);
+    print_key("next", policy->next);
+    print_key("fault", policy->fault);
+}
+
+void report_print(const struct request *request, const char *summary, const struct policy *policy)
+{
+    print_untrusted(stdout, subject(request));
+    printf(": %s\n", summary);
+    if (policy)
+        report_print_policy(policy);
+}

@@ -1,0 +1,176 @@
+#include "console.h"
+
+#include "common/file.h"
+#include "devices.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/klog.h>
+#include <termios.h>
+#include <unistd.h>
+
+/* From the kernel's headers, which musl does not bring. */
+enum { KDSETMODE = 0x4B3A, KD_TEXT = 0, SYSLOG_CONSOLE_OFF = 6, SYSLOG_CONSOLE_ON = 7 };
+
+enum { PROC_FILE_LIMIT = 1 << 20, STALL_MS = 1000 };
+
+static struct terminal {
+    int fd;
+    struct termios before;
+} terminals[8], *display;
+static size_t terminal_count;
+
+static bool has_keyboard;
+static char shown[25 * 80];
+
+static struct terminal *open_terminal(struct span name, speed_t speed)
+{
+    if (terminal_count == COUNT_OF(terminals))
+        return NULL;
+    char path[64];
+    snprintf(path, sizeof path, "/dev/" SPAN_FORMAT, SPAN_ARGS(name));
+    struct terminal *terminal = &terminals[terminal_count];
+    terminal->fd = open(path, O_RDWR | O_NOCTTY | O_NONBLOCK);
+    /* A serial port that is not there opens, and fails here. */
+    if (tcgetattr(terminal->fd, &terminal->before) != 0) {
+        close(terminal->fd);
+        return NULL;
+    }
+    struct termios settings = terminal->before;
+    settings.c_lflag &= ~(tcflag_t)(ICANON | ECHO | ISIG);
+    settings.c_iflag &= ~(tcflag_t)IXON;
+    settings.c_oflag |= OPOST | ONLCR;
+    settings.c_cflag |= CLOCAL | CREAD;
+    if (speed)
+        cfsetspeed(&settings, speed);
+    tcsetattr(terminal->fd, TCSANOW, &settings);
+    terminal_count++;
+    return terminal;
+}
+
+/* Those that console= names, as they are set up; otherwise the first port, at the usual speed. */
+static void open_serial_ports(void)
+{
+    bool found = false;
+    struct span active;
+    if (file_read("/sys/class/tty/console/active", PROC_FILE_LIMIT, &active)) {
+        for (struct span rest = active, name; (name = take_serial_console(&rest)).length;)
+            found = open_terminal(name, 0) || found;
+        free((void *)active.start);
+    }
+    if (!found)
+        open_terminal(span_of("ttyS0"), B115200);
+}
+
+static bool find_keyboard(void)
+{
+    struct span devices;
+    if (!display || !file_read("/proc/bus/input/devices", PROC_FILE_LIMIT, &devices))
+        return false;
+    bool found = lists_keyboard(devices);
+    free((void *)devices.start);
+    return found;
+}
+
+/* Gives up on a port that flow control has stalled. */
+static void send(int fd, struct span bytes)
+{
+    while (bytes.length && poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, STALL_MS) > 0) {
+        ssize_t count = write(fd, bytes.start, bytes.length);
+        if (count <= 0)
+            return;
+        bytes = span_skip(bytes, (size_t)count);
+    }
+}
+
+/* Without a keyboard, the display leaves out the line of keys. */
+static void draw_display(void)
+{
+    struct span screen = span_of(shown);
+    const char *keys = has_keyboard ? NULL : strstr(shown, "  [R] Restart ");
+    ioctl(display->fd, KDSETMODE, KD_TEXT); /* a loader's splash may have left graphics on */
+    send(display->fd, span_of("\033[0m\033[H\033[J"));
+    if (keys) {
+        send(display->fd, (struct span){shown, (size_t)(keys - shown)});
+        screen = span_of(strchr(keys, '\n') + 1);
+    }
+    send(display->fd, screen);
+}
+
+static void show(const char *screen)
+{
+    snprintf(shown, sizeof shown, "%s", screen);
+    kernel_log(screen);
+    if (display)
+        draw_display();
+    for (size_t i = display ? 1 : 0; i < terminal_count; i++) {
+        send(terminals[i].fd, span_of("\n"));
+        send(terminals[i].fd, span_of(screen));
+    }
+    if (terminal_count == 0)
+        send(STDOUT_FILENO, span_of(screen));
+}
+
+static char poll_key(void)
+{
+    char key;
+    for (size_t i = 0; i < terminal_count; i++)
+        if (read(terminals[i].fd, &key, 1) == 1)
+            return key;
+    return '\0';
+}
+
+/* The kernel may find a keyboard after it has started us, or someone may plug one in. */
+static void sleep_tick(void)
+{
+    usleep(GUARD_TICK_MS * 1000);
+    if (!has_keyboard && find_keyboard()) {
+        has_keyboard = true;
+        draw_display();
+    }
+}
+
+struct guard_console console_open(void)
+{
+    display = open_terminal(span_of("tty0"), 0);
+    open_serial_ports();
+    has_keyboard = find_keyboard();
+    if (terminal_count)
+        klogctl(SYSLOG_CONSOLE_OFF, NULL, 0); /* late drivers would scroll the screen away */
+
+    unsigned keys = GUARD_OFFERS(GUARD_RESTART) | GUARD_OFFERS(GUARD_POWER_OFF) |
+                    GUARD_OFFERS(GUARD_CONTINUE_ANYWAY);
+    return (struct guard_console){
+        .offers = terminal_count ? keys : 0,
+        .way_out = "To leave: hold the power button. To boot anyway: kernel option isacheck=off",
+        .show = show,
+        .poll_key = poll_key,
+        .sleep_tick = sleep_tick,
+    };
+}
+
+void console_close(void)
+{
+    for (size_t i = 0; i < terminal_count; i++) {
+        tcflush(terminals[i].fd, TCIFLUSH);
+        tcsetattr(terminals[i].fd, TCSANOW, &terminals[i].before);
+    }
+    klogctl(SYSLOG_CONSOLE_ON, NULL, 0);
+}
+
+/* The kernel takes only ten lines at once from one descriptor. */
+void kernel_log(const char *lines)
+{
+    for (struct span rest = span_of(lines); rest.length;) {
+        struct span line = span_take_line(&rest);
+        int fd = line.length ? open("/dev/kmsg", O_WRONLY) : -1;
+        if (fd >= 0) {
+            dprintf(fd, "<3>" SPAN_FORMAT "\n", SPAN_ARGS(line));
+            close(fd);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+/* isacheck-init: PID 1 of a guarded initrd. A pass opens and mounts nothing. */
+#include "common/status.h"
+#include "guard.h"
+#include "initrd/names.h"
+#include "refuse.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* The kernel passes on options that it does not know: as the environment, or after "--" as
+ * arguments. So this works without /proc. The last one counts. */
+static struct span kernel_option(char **argv)
+{
+    struct span value = span_of("");
+    char **lists[] = {environ, argv};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (char **word = lists[i]; *word; word++) {
+            struct span rest = span_of(*word);
+            if (span_drop_prefix(&rest, "isacheck="))
+                value = rest;
+        }
+    }
+    return value;
+}
+
+static void guard(char **argv)
+{
+    struct span option = kernel_option(argv);
+    if (span_is(option, "off"))
+        return;
+
+    struct policy policy = {0};
+    policy_read_own_slot(&policy);
+    if (policy.fault[0])
+        warnx("bad policy: %s", policy.fault);
+    if (span_is(option, "warn"))
+        policy.on_fail = ON_FAIL_WARN;
+
+    struct isacheck_snapshot snapshot;
+    isacheck_probe(&snapshot);
+    if (guard_refuses(&policy, &snapshot))
+        refuse(&policy);
+}
+
+/* With its own name back, the real init sees the $0 that it expects, and can execute itself
+ * again without meeting the guard. */
+static void hand_over(char **argv)
+{
+    bool restored = rename("/" REAL_INIT_NAME, "/" INIT_NAME) == 0;
+    execv(restored ? "/" INIT_NAME : "/" REAL_INIT_NAME, argv);
+    warn("cannot execute the real /" INIT_NAME);
+
+    static char kernels_next_tries[][12] = {"/sbin/init", "/etc/init", "/bin/init", "/bin/sh"};
+    for (size_t i = 0; i < COUNT_OF(kernels_next_tries); i++) {
+        argv[0] = kernels_next_tries[i];
+        execv(argv[0], argv);
+    }
+}
+
+int main(__attribute__((unused)) int argc, char **argv)
+{
+    static char own_name[] = "isacheck";
+    program_invocation_short_name = own_name;
+
+    if (getpid() != 1) {
+        execv("/" REAL_INIT_NAME, argv); /* started by a program that rdinit= named */
+        errx(STATUS_TROUBLE, "this guard runs as an initrd's /init: see 'isacheck embed --help'");
+    }
+    guard(argv);
+    hand_over(argv);
+    return STATUS_TROUBLE; /* the kernel panics, as it would have without a guard */
+}
