@@ -71,8 +71,9 @@ static double parse_seconds(const char *argument)
 {
     char *end;
     double seconds = strtod(argument, &end);
-    if (!(seconds > 0 && seconds <= 3600) || (*end && !span_is(span_of(end), "s")))
-        usage_error(COMMAND, "--time takes seconds, above 0 and up to 3600, not '%s'", argument);
+    if (!(seconds > 0 && seconds <= MAX_SECONDS) || (*end && !span_is(span_of(end), "s")))
+        usage_error(COMMAND, "--time takes seconds, above 0 and up to %d, not '%s'", MAX_SECONDS,
+                    argument);
     return seconds;
 }
 

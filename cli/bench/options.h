@@ -4,6 +4,8 @@
 #include "isacheck.h"
 #include "results/report.h"
 
+enum { MAX_SECONDS = 3600 };
+
 struct bench_options {
     enum isacheck_level levels[2]; /* both ISACHECK_LEVEL_NONE unless --levels was given */
     const char *only;              /* comma-separated globs, or NULL */

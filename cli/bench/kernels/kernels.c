@@ -190,7 +190,7 @@ static void add_results(struct report *report, const struct suite *suite, double
                         "'unclear' means that the noise was too great to tell: close other "
                         "programs, or measure for longer with --time %.0f. What stays unclear "
                         "depends more on where its code lies in memory than on the level.",
-                        fmin(3600, ceil(4 * seconds)));
+                        fmin(MAX_SECONDS, fmax(20, 4 * seconds)));
     conclude(report, suite, overall);
 }
 

@@ -15,7 +15,7 @@ struct command {
     char *settings[8]; /* NAME=VALUE, added to the environment; the last is NULL */
 };
 
-/* Makes a temporary folder, which goes when the program ends, however it does. */
+/* Makes a temporary folder, which also goes on an error or an interruption. */
 void commands_begin(void);
 void commands_end(void);
 
