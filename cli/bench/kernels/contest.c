@@ -6,6 +6,7 @@
 #include "common/status.h"
 #include "common/terminal.h"
 
+#include <alloca.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -45,9 +46,14 @@ const struct workload *contest_find_mismatch(const struct contest *contest)
 
 /* Every copy, in a new order. The first of its two calls fills the caches and predictors, and
  * stands in for the second where that was interrupted. */
-static struct round time_round(const struct contest *contest, const struct job *job,
-                               uint64_t *random)
+__attribute__((noinline)) static struct round time_round(const struct contest *contest,
+                                                         const struct job *job, uint64_t *random)
 {
+    /* A frame that straddles two pages can cost one side 4%. Forked processes all inherit the
+     * same stack, so their spread would not show it. */
+    volatile char *gap = alloca(16 * (1 + (size_t)random_next(random) % 256));
+    *gap = 0;
+
     size_t order[2 * COPIES] = {0};
     for (size_t i = 1; i < 2 * COPIES; i++) {
         size_t other = random_next(random) % (i + 1);
