@@ -3,10 +3,11 @@
 #include "worker.h"
 
 #include <netinet/in.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 64 * KIB, DATAGRAMS_IN_FLIGHT = 2, WRITES_IN_STREAM = 32 };
+enum { BUFFER_SIZE = 64 * KIB, DATAGRAMS_IN_FLIGHT = 2, WRITES_IN_STREAM = 160 };
 
 static _Alignas(4096) char buffer[BUFFER_SIZE];
 
@@ -51,11 +52,20 @@ static void udp_pair(int pair[2])
     connect_sockets(pair[1], pair[0]);
 }
 
+/* Left to tune the buffers itself, the kernel settles on another size for each connection. */
+static int tcp_socket(void)
+{
+    int fd = loopback_socket(SOCK_STREAM), size = MIB;
+    must("setsockopt", setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &size, sizeof size));
+    must("setsockopt", setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof size));
+    return fd;
+}
+
 static void tcp_pair(int pair[2])
 {
-    int listener = loopback_socket(SOCK_STREAM);
+    int listener = tcp_socket();
     must("listen", listen(listener, 1));
-    pair[0] = loopback_socket(SOCK_STREAM);
+    pair[0] = tcp_socket();
     connect_sockets(pair[0], listener);
     pair[1] = must("accept", accept(listener, NULL, NULL));
     close(listener);
@@ -98,6 +108,7 @@ static double time_exchange(enum channel_kind kind, size_t writes, size_t write_
     struct channel_end ends[2];
     channel_open(kind, ends);
     if (fork_peer()) {
+        memset(buffer, 1, sizeof buffer); /* untouched, it is all one page of zeros */
         for (;;) {
             receive_bytes(ends[1].in, 1);
             for (size_t i = 0; i < writes; i++)

@@ -1,4 +1,5 @@
 /* Small files, and one large file in the page cache. Nothing waits for the disk. */
+#include "scattered.h"
 #include "timing.h"
 #include "worker.h"
 
@@ -92,8 +93,8 @@ static void map_and_read_pages(size_t count, size_t pages)
 {
     while (count--) {
         char *mapping = must_map(LARGE_SIZE, PROT_READ, MAP_SHARED, large_file);
-        for (size_t left = pages, page = 0; left--; page = scattered_next(page, pages))
-            (void)((volatile char *)mapping)[page * PAGE];
+        for (size_t i = 0; i < pages; i++)
+            (void)((volatile char *)mapping)[scattered(i, pages) * PAGE];
         munmap(mapping, LARGE_SIZE);
     }
 }

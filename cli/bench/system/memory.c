@@ -1,5 +1,6 @@
 /* Memory and caches. The loops go through volatile pointers, so that they make the same accesses
  * whatever compiler and -march a distribution builds them with. */
+#include "scattered.h"
 #include "timing.h"
 #include "worker.h"
 
@@ -8,11 +9,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Every size is a multiple of 4 * UNROLLED words. */
+/* `count` must be a multiple of UNROLLED. */
 enum { UNROLLED = 32, LINE = 64 };
 #define FOR_EACH_WORD(i, count)                                                                    \
     for (size_t block = 0; block < (count); block += UNROLLED)                                     \
-    _Pragma("GCC unroll 32") for (size_t step = 0, i = block; step < UNROLLED; step++, i++)
+    _Pragma("GCC unroll 32") for (size_t step = 0, (i) = block; step < UNROLLED; step++, (i)++)
 
 static volatile uint64_t sink;
 static void *memory;
@@ -35,13 +36,6 @@ void sum_words(const void *start, size_t bytes)
     FOR_EACH_WORD(i, bytes / sizeof *words)
     sum += words[i];
     sink = sum;
-}
-
-/* A linear congruential generator with a full period: the multiplier is 1 modulo 4, and the
- * increment is odd. */
-size_t scattered_next(size_t number, size_t count)
-{
-    return (number * 1664525 + 1013904223) & (count - 1);
 }
 
 static double time_per_byte(void (*repeat)(size_t count), size_t bytes, size_t buffers)
@@ -125,7 +119,7 @@ double load_latency(const struct probe *probe)
     struct line *lines = touched_memory(probe->size);
     size_t count = probe->size / sizeof *lines;
     for (size_t i = 0; i < count; i++)
-        lines[i].next = &lines[scattered_next(i, count)];
+        lines[scattered(i, count)].next = &lines[scattered(i + 1, count)];
     position = lines;
     return time_each(follow_chain) / UNROLLED;
 }

@@ -21,8 +21,8 @@ struct probe {
     enum probe_unit unit;
     /* Nanoseconds for one operation or, where the unit is a bandwidth, for one byte. */
     double (*measure)(const struct probe *probe);
-    int kind;    /* for measurements that share a function */
-    size_t size; /* in bytes, likewise */
+    int kind;      /* for measurements that share a function */
+    unsigned size; /* in bytes, likewise */
     const char *description;
 };
 
@@ -64,11 +64,8 @@ double file_reread(const struct probe *probe);
 double mmap_reread(const struct probe *probe);
 
 /* memory.c */
-void *touched_memory(size_t size);
-void sum_words(const void *memory, size_t size);
-/* Steps through all the numbers below `count`, a power of two, in an order that no prefetcher
- * follows. */
-size_t scattered_next(size_t number, size_t count);
+void *touched_memory(size_t bytes);
+void sum_words(const void *start, size_t bytes);
 double libc_copy(const struct probe *probe);
 double hand_copy(const struct probe *probe);
 double memory_read(const struct probe *probe);
