@@ -23,7 +23,7 @@ static bool not_available(struct span *text)
 static bool starts_record(struct span text)
 {
     double bits;
-    return text.start[0] == '#' || match(&text, "PBKDF2-", NULL) || match(&text, "argon2", NULL) ||
+    return match(&text, "PBKDF2-", NULL) || match(&text, "argon2", NULL) ||
            (match(&text, "%b ", &bits) && (not_available(&text) || match(&text, "# MiB/s", &bits)));
 }
 
@@ -84,35 +84,40 @@ static void read_pbkdf2(struct input *input, struct span text)
     input_add(input, speed, estimate_point(numbers[0]));
 }
 
+enum argon2_figure { ITERATIONS, KIBIBYTES, THREADS, KEY_BITS, MILLISECONDS, FIGURES };
+
 /* cryptsetup varies both memory and iterations to fill the time, so only their product counts. */
+static void add_argon2(struct input *input, struct quantity speed, const double figures[FIGURES])
+{
+    char setting[NAME_SIZE];
+    snprintf(setting, sizeof setting, "%.0f thread%s", figures[THREADS],
+             figures[THREADS] == 1 ? "" : "s");
+    speed.setting = setting;
+    if (figures[ITERATIONS] == 4 && figures[KIBIBYTES] == 64 * 1024) {
+        speed.mark = "cryptsetup chose the least that it allows, which gives no speed.";
+        input_add(input, speed, NO_ESTIMATE);
+        return;
+    }
+    double mebibytes = figures[ITERATIONS] * figures[KIBIBYTES] / 1024;
+    speed.mark =
+        "Iterations times memory, over the time asked for. Iterations are whole, so this is coarse.";
+    input_add(input, speed, estimate_point(mebibytes / (figures[MILLISECONDS] / 1000)));
+}
+
 static void read_argon2(struct input *input, struct span text)
 {
-    enum { ITERATIONS, KIBIBYTES, THREADS, KEY_BITS, MILLISECONDS, FIGURES };
-    char name[NAME_SIZE], setting[NAME_SIZE];
+    char name[NAME_SIZE];
     take_name(&text, "argon2", name);
-    struct quantity speed = {
-        "key derivation",
-        name,
-        "MiB/s",
-        .better = BETTER_HIGHER,
-        .mark = "Iterations times memory, over the time asked for. cryptsetup chooses whole "
-                "iterations, so this is coarse.",
-    };
+    struct quantity speed = {"key derivation", name, "MiB/s", .better = BETTER_HIGHER};
     double figures[FIGURES];
-    if (not_available(&text)) {
+    if (not_available(&text))
         input_add(input, speed, NO_ESTIMATE);
-    } else if (has_figure(text)) {
-        if (take_numbers(text, figures, FIGURES) != FIGURES || figures[MILLISECONDS] == 0) {
-            input_fail(input, text.start,
-                       "%s lacks its iterations, memory, threads, key size or time", name);
-            return;
-        }
-        snprintf(setting, sizeof setting, "%.0f thread%s", figures[THREADS],
-                 figures[THREADS] == 1 ? "" : "s");
-        speed.setting = setting;
-        double mebibytes = figures[ITERATIONS] * figures[KIBIBYTES] / 1024;
-        input_add(input, speed, estimate_point(mebibytes / (figures[MILLISECONDS] / 1000)));
-    }
+    else if (has_figure(text) && take_numbers(text, figures, FIGURES) == FIGURES &&
+             figures[MILLISECONDS] > 0)
+        add_argon2(input, speed, figures);
+    else if (has_figure(text))
+        input_fail(input, text.start, "%s lacks its iterations, memory, threads, key size or time",
+                   name);
 }
 
 static struct span name_before(const char *start, const char *at)
@@ -125,22 +130,30 @@ static struct span name_before(const char *start, const char *at)
     return (struct span){at, (size_t)(end - at)};
 }
 
+/* A figure in MiB/s, whether or not it can be read. */
+static bool has_speed(struct span text)
+{
+    if (!has_figure(text))
+        return false;
+    text = skip_token(text);
+    return match(&text, "MiB/s", NULL);
+}
+
 /* `text` follows the key size, which is at `key`. */
 static void read_cipher(struct input *input, const char *key, double bits, struct span text)
 {
-    double speeds[2] = {NAN, NAN};
-    bool timed = match(&text, "# MiB/s", &speeds[0]);
-    if (!timed && !not_available(&text))
+    struct span before = name_before(input->text, key);
+    bool timed = has_speed(text);
+    if (!span_has(before, '-') ||
+        (!timed && !not_available(&text))) /* names have a mode: aes-xts */
         return;
     char cipher[NAME_SIZE], name[2 * NAME_SIZE];
-    struct span before = name_before(input->text, key);
-    if (!span_has(before, '-')) /* every name has its mode: aes-xts */
-        return;
+    double speeds[2];
     take_name(&before, "", cipher);
-    if (timed && !match(&text, " # MiB/s", &speeds[1]))
-        input_fail(input, key, "%s does not have both an encryption and a decryption speed",
-                   cipher);
-
+    if (timed && !match(&text, "# MiB/s # MiB/s", speeds)) {
+        input_fail(input, key, "cannot read both speeds of %s", cipher);
+        return;
+    }
     for (size_t i = 0; i < 2; i++) {
         snprintf(name, sizeof name, "%s %.0fb %s", cipher, bits, i ? "decryption" : "encryption");
         input_add(input, (struct quantity){"ciphers", name, "MiB/s", .better = BETTER_HIGHER},

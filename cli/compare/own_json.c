@@ -1,5 +1,6 @@
 /* What `isacheck --bench --json` writes; docs/bench.md describes it. Each of a document's sides
  * becomes a setting, so that v2 is compared with v2 and v3 with v3. */
+#include "pattern.h"
 #include "read.h"
 
 #include "common/status.h"
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SCHEMA = 1, MAX_SIDES = 100 };
+enum { SCHEMA = 1, MAX_SIDES = 100, MAX_SIDE_NAME = 1000 };
 static const double MAX_VALUE = 1e100; /* its square is still finite */
 
 static const char *text_of(json_t *object, const char *key)
@@ -81,14 +82,17 @@ static void read_document(struct input *input, json_t *document)
 {
     json_t *results = json_object_get(document, "results");
     json_t *sides = json_object_get(document, "sides");
-    json_int_t schema = json_integer_value(json_object_get(document, "schema"));
+    double schema = json_number_value(json_object_get(document, "schema"));
     size_t side_count = json_array_size(sides);
     if (schema > SCHEMA)
-        input_fail(input, NULL, "its schema, %lld, needs a later isacheck", (long long)schema);
+        input_fail(input, NULL, "its schema, %g, needs a later isacheck", schema);
     else if (schema != SCHEMA || !json_is_array(results) || side_count == 0)
         input_fail(input, NULL, "it is JSON, but not from isacheck --bench");
     else if (side_count > MAX_SIDES)
         input_fail(input, NULL, "it has more than %d sides", MAX_SIDES);
+    for (size_t side = 0; side < side_count; side++)
+        if (json_string_length(json_array_get(sides, side)) > MAX_SIDE_NAME)
+            input_fail(input, NULL, "a side's name has more than %d bytes", MAX_SIDE_NAME);
     if (input->error[0])
         return;
 
@@ -122,10 +126,22 @@ static char *next_document(char *at, char *end)
     return at;
 }
 
+/* A timed command may have printed JSON of its own. */
+static bool mentions_schema(struct span text)
+{
+    static const char key[] = "\"schema\"";
+    double schema;
+    for (const char *at; (at = memmem(text.start, text.length, key, strlen(key)));) {
+        text = span_skip(text, (size_t)(at - text.start) + strlen(key));
+        if (match(&text, " : #", &schema))
+            return true;
+    }
+    return false;
+}
+
 void read_own_json(struct input *input, char *text, size_t length)
 {
-    /* A timed command may have printed JSON of its own. */
-    if (!memmem(text, length, "\"schema\"", strlen("\"schema\"")))
+    if (!mentions_schema((struct span){text, length}))
         return;
     for (char *at = text, *end = text + length;
          !input->error[0] && (at = next_document(at, end));) {

@@ -2,19 +2,9 @@
 
 enum { MAX_DIGITS = 15 }; /* what a double holds exactly */
 
-bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_lower(char c)
 {
     return c >= 'a' && c <= 'z';
-}
-
-bool is_letter(char c)
-{
-    return is_lower((char)(c | 0x20));
 }
 
 static bool is_spacing(char c)
@@ -56,7 +46,10 @@ struct span skip_token(struct span text)
         while (is_lower(peek(text, at)))
             at++;
     }
-    return span_skip(text, spacing_end(text, at));
+    while (at < text.length && !is_letter(text.start[at]) && !is_digit(text.start[at]))
+        at++;
+    return at < text.length ? (struct span){text.start + at, text.length - at}
+                            : span_skip(text, at);
 }
 
 /* Returns where the number ends, or 0. */
@@ -79,7 +72,7 @@ static size_t read_number(struct span text, size_t start, bool whole, double *nu
     return end;
 }
 
-bool match(struct span *text, const char *pattern, double *numbers)
+bool match_in_full(struct span *text, const char *pattern, double *numbers)
 {
     size_t at = 0;
     for (; *pattern; pattern++) {

@@ -27,8 +27,8 @@ static size_t take_numbers(struct span *text, double numbers[COLUMNS + 1])
 {
     size_t count = 0;
     for (struct span next = *text; count <= COLUMNS && !at_line_end(next); *text = next, count++)
-        if (!match(&next, " %", &numbers[count]))
-            break;
+        if (!match(&next, " %", &numbers[count]) || match(&next, ":", NULL))
+            break; /* "23:" starts the next line, where a paste has lost the line end */
     return count;
 }
 

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define COMMAND_LABEL "Command being timed: \""
+
 enum field { WALL, USER, SYSTEM, MEMORY, MAJOR_FAULTS, MINOR_FAULTS, FIELDS };
 
 static const struct {
@@ -116,14 +118,21 @@ static void read_portable(struct input *input, struct record *record, struct spa
         set_times(input, record, times);
 }
 
-/* With its spacing collapsed, as a paste may have it. Returns the text that follows. */
+static bool starts_with_label(struct span text)
+{
+    for (enum field field = 0; field < FIELDS; field++)
+        if (match(&text, fields[field].label, NULL))
+            return true;
+    return match(&text, COMMAND_LABEL, NULL);
+}
+
+/* It may hold quotes and line ends, so it runs to the last quote before the next label. Its spacing
+ * is collapsed, as a paste's may be. Returns the text that follows. */
 static struct span read_command(struct input *input, struct record *record, struct span text)
 {
     struct span next = text;
-    for (struct span rest; next.length > 0; next = skip_token(next))
-        if (rest = next,
-            match(&rest, fields[USER].label, NULL) || match(&rest, "Command being timed:", NULL))
-            break;
+    while (next.length > 0 && !starts_with_label(next))
+        next = skip_token(next);
     const char *end = memrchr(text.start, '"', (size_t)(next.start - text.start));
     if (!end || next.length == 0)
         return text;
@@ -142,6 +151,7 @@ static struct span read_command(struct input *input, struct record *record, stru
 
 static void read_labelled(struct input *input, struct record *record, struct span text)
 {
+#pragma GCC unroll 8 /* so that match() knows each label's first letter */
     for (enum field field = 0; field < FIELDS; field++) {
         double value;
         if (!match(&text, fields[field].label, NULL))
@@ -163,7 +173,7 @@ void read_time(struct input *input, struct span text)
             read_default(input, &record, text);
         } else if (match(&rest, "real ", NULL)) {
             read_portable(input, &record, rest);
-        } else if (match(&rest, "Command being timed: \"", NULL)) {
+        } else if (match(&rest, COMMAND_LABEL, NULL)) {
             text = read_command(input, &record, rest);
         } else if (match(&rest, "Command exited with non-zero status", NULL) ||
                    match(&rest, "Command terminated by signal", NULL)) {

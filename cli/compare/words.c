@@ -154,7 +154,7 @@ static void print_tally(FILE *out, const struct report *report, size_t side)
     size_t tally[COUNT_OF(words)] = {0};
     for (size_t i = 0; i < report->row_count; i++)
         tally[row_verdict(report->rows[i], side)]++;
-    fprintf(out, "%s in %s,", side > 1 ? ";" : "", report_side(report, side));
+    fprintf(out, "%s %s has", side > 1 ? ";" : "", report_side(report, side));
     for (size_t i = 1, shown = 0; i <= COUNT_OF(words); i++) {
         size_t verdict = i % COUNT_OF(words); /* VERDICT_NONE last */
         if (tally[verdict] > 0)
@@ -183,7 +183,7 @@ void conclude_comparison(struct report *report)
         for (size_t side = 1; side < report_side_count(report); side++)
             print_tally(out, report, side);
         char *text = end(&tallies);
-        report_conclude(report, "Rows against %s:%s.", report_side(report, 0), text);
+        report_conclude(report, "Verdicts against %s:%s.", report_side(report, 0), text);
         free(text);
     }
 }

@@ -1,0 +1,47 @@
+/* The system suite's pointer chains. One that missed lines, or repeated its steps, would report a
+ * nearer cache's latency. */
+#include "bench/system/scattered.h"
+#include "unit.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { LARGEST = 1 << 22, LINES_IN_PAGE = 64 };
+
+TEST(visits_every_number_once_and_returns)
+{
+    static bool seen[LARGEST];
+    for (size_t count = 4; count <= LARGEST; count *= 2) {
+        size_t distinct = 0;
+        memset(seen, 0, count);
+        for (size_t i = 0; i < count; i++) {
+            distinct += !seen[scattered(i, count)];
+            seen[scattered(i, count)] = true;
+        }
+        assert_int_equal(distinct, count);
+        assert_int_equal(scattered(count, count), scattered(0, count));
+    }
+}
+
+TEST(one_line_in_its_page_does_not_foretell_the_next)
+{
+    enum { COUNT = 2048 };
+    bool seen[LINES_IN_PAGE][LINES_IN_PAGE] = {0};
+    size_t steps = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        bool *step =
+            &seen[scattered(i, COUNT) % LINES_IN_PAGE][scattered(i + 1, COUNT) % LINES_IN_PAGE];
+        steps += !*step;
+        *step = true;
+    }
+    assert_in_range(steps, 1400, COUNT); /* a random order has about 1610 */
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(visits_every_number_once_and_returns),
+        cmocka_unit_test(one_line_in_its_page_does_not_foretell_the_next),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
