@@ -1,9 +1,9 @@
 init_linked = executable(
   'isacheck-init.elf',
-  'console.c',
-  'devices.c',
-  'init.c',
-  'refuse.c',
+  'guard/console.c',
+  'guard/devices.c',
+  'guard/init.c',
+  'guard/refuse.c',
   cli_common_sources,
   include_directories: cli_includes,
   kwargs: static_program,
@@ -11,8 +11,32 @@ init_linked = executable(
 init_guard = custom_target(
   input: init_linked,
   output: 'isacheck-init',
-  command: [find_program('objcopy'), '--strip-all', '@INPUT@', '@OUTPUT@'],
+  command: [objcopy, '--strip-all', '@INPUT@', '@OUTPUT@'],
   install: true,
   install_dir: guards_dir,
   install_mode: 'rwxr-xr-x',
 )
+
+default_require = configuration_data()
+default_require.set_quoted('DEFAULT_REQUIRE', get_option('default-require'))
+
+# Static too: images are generated in chroots, and on machines that the system has outgrown.
+executable(
+  'isacheck-hook',
+  'hook.c',
+  configure_file(output: 'default_require.h', configuration: default_require),
+  cli_common_sources,
+  include_directories: cli_includes,
+  kwargs: static_program,
+  install: true,
+  install_dir: guards_dir,
+)
+
+# Each script finds isacheck-hook relative to itself, so these places are fixed under the prefix.
+foreach script, place : {
+  'initramfs-tools': 'share/initramfs-tools/hooks/isacheck',
+  'dracut': 'lib/dracut/modules.d/99isacheck/module-setup.sh',
+  'mkinitcpio': 'lib/initcpio/install/isacheck',
+}
+  install_data(script, install_dir: fs.parent(place), rename: fs.name(place))
+endforeach

@@ -1,11 +1,11 @@
 #include "guard_file.h"
 
+#include "common/slot.h"
 #include "common/status.h"
 #include "initrd/initrd.h"
 #include "output.h"
 #include "report.h"
 #include "sign.h"
-#include "slot.h"
 
 #include <stdlib.h>
 

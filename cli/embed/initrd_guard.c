@@ -1,10 +1,10 @@
 #include "initrd_guard.h"
 
 #include "carried.h"
+#include "common/slot.h"
 #include "common/status.h"
 #include "compress.h"
 #include "initrd/names.h"
-#include "slot.h"
 
 #include <limits.h>
 #include <stdlib.h>

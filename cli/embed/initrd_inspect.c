@@ -1,7 +1,7 @@
+#include "common/slot.h"
 #include "common/status.h"
 #include "initrd/names.h"
 #include "initrd_guard.h"
-#include "slot.h"
 
 #include <stdio.h>
 #include <stdlib.h>

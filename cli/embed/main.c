@@ -1,4 +1,5 @@
 /* isacheck embed: tells what kind of image it was given, and passes it to that kind's engine. */
+#include "bios_file.h"
 #include "common/status.h"
 #include "guard_file.h"
 #include "initrd_file.h"
@@ -20,7 +21,8 @@ int main(int argc, char **argv)
 {
     struct request request = request_parse(argc, argv);
     struct range image = range_of_file(request.input);
-    bool iso = is_iso(image), guard = !iso && guard_file_recognise(image);
+    bool iso = is_iso(image), bios = !iso && bios_file_recognise(image);
+    bool guard = !iso && !bios && guard_file_recognise(image);
 
     if (request.policy.next[0] && !guard)
         errx(STATUS_TROUBLE, "--next is for an EFI guard file, and %s is not one", request.input);
@@ -31,6 +33,8 @@ int main(int argc, char **argv)
         iso_embed(&request);
     else if (iso)
         iso_inspect(&request);
+    else if (bios)
+        bios_file_run(&request, image);
     else if (guard)
         guard_file_run(&request, image);
     else

@@ -1,7 +1,7 @@
 #include "request.h"
 
 #include "common/status.h"
-#include "slot.h"
+#include "feature.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -15,8 +15,9 @@ static const char help[] =
     "       " COMMAND " IMAGE --inspect\n"
     "\n"
     "Makes a copy of a boot image that checks the processor first, and says what is\n"
-    "missing instead of crashing. IMAGE is an ISO, an initrd, or a guard such as\n"
-    "isacheckx64.efi. It is never changed. Embedding again replaces the whole policy.\n"
+    "missing instead of crashing. IMAGE is an ISO, an initrd, isolinux's or GRUB's\n"
+    "BIOS boot file, or a guard such as isacheckx64.efi. It is never changed.\n"
+    "Embedding again replaces the whole policy.\n"
     "\n"
     "  -o, --output OUT    the file to write; it appears whole or not at all\n"
     "      --require REQ   a level, features or both: v3, or v2,avx\n"
@@ -60,8 +61,7 @@ static void set_policy_key(struct policy *policy, const char *key, const char *v
     policy_set(policy, span_of(key), span_trim(span_of(value)));
     if (policy->fault[0])
         usage_error(COMMAND, "--%s: %s", key, policy->fault);
-    for (size_t i = 0; i < COUNT_OF(earlier.bits); i++)
-        policy->required.bits[i] |= earlier.bits[i];
+    policy->required = features_union(policy->required, earlier);
 }
 
 static bool format_is_json(const char *name)
@@ -77,7 +77,7 @@ static void check_embedding(const struct request *request)
         usage_error(COMMAND, "name the file to write with -o, or use --inspect");
     if (!request->output[0] || strcmp(request->output, "-") == 0)
         usage_error(COMMAND, "-o needs the name of a file");
-    if (!policy_requires_anything(&request->policy))
+    if (features_empty(request->policy.required))
         usage_error(COMMAND, "say what the image needs, for example with --require v3");
     if (!request->sign_key != !request->sign_cert)
         usage_error(COMMAND, "--sign-key and --sign-cert go together");

@@ -1,9 +1,9 @@
 #include "sign.h"
 
+#include "common/slot.h"
 #include "common/status.h"
 #include "initrd/stream.h"
 #include "range.h"
-#include "slot.h"
 #include "workspace.h"
 
 #include <stdlib.h>

@@ -5,6 +5,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* What it was started with, to compare with and without a guard. */
+static void print_inheritance(char **argv)
+{
+    printf("inherited: pid %d,", getpid());
+    for (char **word = argv; *word; word++)
+        printf(" %s", *word);
+    for (char **word = environ; *word; word++)
+        printf(" %s", *word);
+    for (int fd = 0; fd < 64; fd++)
+        if (fcntl(fd, F_GETFD) >= 0)
+            printf(" fd%d:%x", fd, fcntl(fd, F_GETFL));
+
+    mkdir("/proc", 0755);
+    mount("proc", "/proc", "proc", 0, NULL);
+    FILE *mounts = fopen("/proc/mounts", "r");
+    for (char place[256]; mounts && fscanf(mounts, "%*s %255s %*[^\n]", place) == 1;)
+        printf(" on:%s", place);
+    if (mounts)
+        fclose(mounts);
+    putchar('\n');
+}
+
 static void print_handover(void)
 {
     mkdir("/sys", 0755);
@@ -13,9 +35,10 @@ static void print_handover(void)
         puts("an earlier guard was told to continue");
 }
 
-int main(void)
+int main(__attribute__((unused)) int argc, char **argv)
 {
     __asm__ volatile("vpbroadcastd %xmm0, %ymm0");
+    print_inheritance(argv);
     print_handover();
     puts("the real init is running");
     fflush(stdout);

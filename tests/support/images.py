@@ -9,7 +9,7 @@ INIT_REACHED = "the real init is running"
 
 def v3_init(path):
     """An init that dies on a processor below x86-64-v3, and otherwise says INIT_REACHED."""
-    run("gcc", "-O2", "-march=x86-64-v3", "-static", "-s", "-o", path,
+    run("gcc", "-O2", "-march=x86-64-v3", "-D_GNU_SOURCE", "-static", "-s", "-o", path,
         SOURCE / "tests/boot/v3_init.c")
     return path
 

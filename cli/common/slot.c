@@ -1,6 +1,6 @@
 #include "slot.h"
 
-#include "common/status.h"
+#include "status.h"
 
 #include <stdlib.h>
 #include <string.h>

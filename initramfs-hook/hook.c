@@ -1,0 +1,121 @@
+/* isacheck-hook ROOT [CONFIG]: guards the folder that an initramfs generator is about to pack.
+ * It fails only on wrong usage: whatever else goes wrong is said, and the image boots unguarded. */
+#include "common/file.h"
+#include "common/host.h"
+#include "common/slot.h"
+#include "common/status.h"
+#include "default_require.h"
+#include "feature.h"
+#include "guard.h"
+#include "initrd/names.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define UNGUARDED "the image is not guarded: "
+
+static struct policy read_policy(const char *path)
+{
+    struct policy policy = {0};
+    policy_set(&policy, span_of("require"), span_of(DEFAULT_REQUIRE));
+
+    struct span lines;
+    if (file_read(path, POLICY_FILE_LIMIT, &lines)) {
+        policy_read_lines(&policy, lines);
+        free((void *)lines.start);
+    } else if (errno != ENOENT) {
+        policy_fault(&policy, strerror(errno));
+    }
+    if (policy.fault[0]) {
+        warnx("%s: %s", path, policy.fault);
+        warnx("until that is mended, %s", features_empty(policy.required)
+                                              ? "the image is not guarded"
+                                              : "the guard only warns");
+        policy.on_fail = ON_FAIL_WARN;
+    }
+    return policy;
+}
+
+static struct span read_guard_beside(const char *program)
+{
+    char path[PATH_MAX];
+    struct span guard;
+    const char *slash = strrchr(program, '/');
+    snprintf(path, sizeof path, "%.*s" GUARD_NAME, slash ? (int)(slash + 1 - program) : 0, program);
+    if (!file_read(path, GUARD_SIZE_LIMIT, &guard))
+        err(STATUS_OK, UNGUARDED "%s", path);
+    return guard;
+}
+
+static bool save(const char *path, struct span program)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0755);
+    return fd >= 0 && write(fd, program.start, program.length) == (ssize_t)program.length &&
+           fchmod(fd, 0755) == 0 && close(fd) == 0;
+}
+
+static bool init_leads_to_guard(void)
+{
+    char target[sizeof GUARD_NAME + 1] = "";
+    return readlink(INIT_NAME, target, sizeof target - 1) > 0 && strcmp(target, GUARD_NAME) == 0;
+}
+
+/* In an order that leaves a working /init wherever it stops. */
+static void put_in_place(struct span guard)
+{
+    static const char new_guard[] = GUARD_NAME ".new", new_init[] = INIT_NAME ".new";
+    struct stat init;
+    if (lstat(INIT_NAME, &init) != 0)
+        errx(STATUS_OK, UNGUARDED "it has no /init yet; this hook must run after the one for that");
+
+    bool done = save(new_guard, guard) && rename(new_guard, GUARD_NAME) == 0;
+    if (done && !init_leads_to_guard()) {
+        unlink(REAL_INIT_NAME);
+        done = link(INIT_NAME, REAL_INIT_NAME) == 0 && symlink(GUARD_NAME, new_init) == 0 &&
+               rename(new_init, INIT_NAME) == 0;
+    }
+    if (!done)
+        err(STATUS_OK, UNGUARDED "cannot write in it");
+}
+
+static void warn_if_refused_here(const struct policy *policy)
+{
+    struct isacheck_snapshot snapshot;
+    host_snapshot(&snapshot);
+    if (!guard_refuses(policy, &snapshot))
+        return;
+
+    char refusal[ISACHECK_TEXT_SIZE];
+    struct isacheck_verdict verdict = isacheck_judge(&snapshot, policy->required);
+    isacheck_refusal(&snapshot, &verdict, policy->name[0] ? policy->name : "this system",
+                     policy->url, refusal, sizeof refusal);
+    warnx("*** WARNING: THE NEW INITRAMFS WILL %s ON THIS MACHINE ***\n\n%s",
+          policy->on_fail == ON_FAIL_WARN ? "WARN AT EVERY BOOT" : "REFUSE TO BOOT", refusal);
+    warnx("if it is meant for this machine, lower require= in /etc/isacheck.conf and generate it "
+          "again; the kernel option isacheck=off gets past the guard");
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2 || argc > 3)
+        errx(STATUS_TROUBLE, "usage: isacheck-hook ROOT [CONFIG]");
+    struct policy policy = read_policy(argc == 3 ? argv[2] : "/etc/isacheck.conf");
+    if (features_empty(policy.required))
+        return STATUS_OK;
+
+    struct span plain = read_guard_beside(argv[0]);
+    if (chdir(argv[1]) != 0)
+        err(STATUS_OK, UNGUARDED "%s", argv[1]);
+    struct span guard = slot_write(plain, &policy);
+    put_in_place(guard);
+    free((void *)guard.start);
+    free((void *)plain.start);
+    warn_if_refused_here(&policy);
+    return STATUS_OK;
+}

@@ -1,0 +1,118 @@
+"""The BIOS guard under SeaBIOS, in front of Debian's isolinux and GRUB."""
+import shutil
+import struct
+
+import pytest
+
+from support import SOURCE, isacheck, need, packages, run
+from support.machine import Machine, medium, refusal_line
+
+LOADER_REACHED = "the loader is running"
+
+
+def isolinux_iso(tree):
+    isolinux = packages.unpacked("isolinux") / "usr/lib/ISOLINUX"
+    modules = packages.unpacked("syslinux-common") / "usr/lib/syslinux/modules/bios"
+    shutil.copy(modules / "ldlinux.c32", tree)
+    (tree / "isolinux.cfg").write_text("serial 0\ndisplay greeting\nprompt 1\n")
+    (tree / "greeting").write_text(LOADER_REACHED + "\n")
+    return isolinux / "isolinux.bin", ["-isohybrid-mbr", isolinux / "isohdpfx.bin"]
+
+
+def grub_iso(tree):
+    modules = packages.unpacked("grub-pc-bin") / "usr/lib/grub/i386-pc"
+    script = tree.parent / "grub.cfg"
+    script.write_text(f"serial\nterminal_output serial\necho {LOADER_REACHED}\n")
+    run(packages.unpacked("grub-common") / "usr/bin/grub-mkimage", "-d", modules, "-p", "/",
+        "-O", "i386-pc-eltorito", "-c", script, "-o", tree.parent / "eltorito.img",
+        "biosdisk", "serial", "terminal", "echo")
+    return tree.parent / "eltorito.img", [
+        "--grub2-mbr", modules / "boot_hybrid.img", "--grub2-boot-info"]
+
+
+def guarded_iso(folder, loader, *policy):
+    """Made as a distribution would by hand: guard the boot file, then build the ISO."""
+    tree = folder / "tree"
+    tree.mkdir()
+    (tree / "filler").write_bytes(bytes(2 << 20))  # SeaBIOS boots no stick under one cylinder
+    boot_file, hybrid_options = loader(tree)
+    isacheck("embed", boot_file, "-o", tree / "boot.bin", "--require", "v3",
+             "--name", "Example Linux 10", *policy)
+    run(need("xorriso"), "-as", "mkisofs", "-o", folder / "iso", "-b", "boot.bin", "-no-emul-boot",
+        "-boot-load-size", "4", "-boot-info-table", *hybrid_options, tree)
+    return folder / "iso"
+
+
+def boot(folder, cpu, *options, policy=(), loader=isolinux_iso, kind="cd"):
+    return Machine(folder, cpu, "bios", *medium(guarded_iso(folder, loader, *policy), kind),
+                   *options, memory=64)
+
+
+@pytest.mark.parametrize("loader", [isolinux_iso, grub_iso])
+@pytest.mark.parametrize("kind", ["cd", "usb"])
+class TestEachEntry:
+    def test_v3_passes_silently(self, tmp_path, loader, kind):
+        with boot(tmp_path, "Haswell", loader=loader, kind=kind) as machine:
+            machine.wait_for(LOADER_REACHED)
+            assert "isacheck" not in machine.serial + machine.text_screen()
+
+    def test_v2_is_refused_and_c_continues(self, tmp_path, loader, kind):
+        with boot(tmp_path, "IvyBridge", loader=loader, kind=kind) as machine:
+            machine.wait_for(refusal_line(), on_screen=True)
+            assert machine.text_screen().strip() == machine.serial.strip()
+            assert "This computer cannot run Example Linux 10" in machine.serial
+            machine.press("c")
+            machine.wait_for(LOADER_REACHED)
+
+
+@pytest.mark.parametrize("loader", [isolinux_iso, grub_iso])
+def test_firmware_that_reads_only_by_cylinder_head_and_sector(tmp_path, loader):
+    run("gcc", "-c", "-o", tmp_path / "rom.o", SOURCE / "tests/boot/chs_only.S")
+    run("objcopy", "-O", "binary", "-j", ".text", tmp_path / "rom.o", tmp_path / "rom")
+    rom = (tmp_path / "rom").read_bytes()[:-1]
+    (tmp_path / "rom").write_bytes(rom + bytes([-sum(rom) % 256]))
+    with boot(tmp_path, "IvyBridge", "-option-rom", tmp_path / "rom", loader=loader,
+              kind="disk") as machine:
+        machine.wait_for(refusal_line(), on_screen=True)
+        machine.press("c")
+        machine.wait_for(LOADER_REACHED)
+
+
+@pytest.mark.parametrize("cpu", ["pentium3", "486"])
+def test_a_32_bit_processor_is_told_so_and_r_restarts(tmp_path, cpu):
+    with boot(tmp_path, cpu) as machine:
+        machine.wait_for(refusal_line(found="none"), on_screen=True)
+        assert "32-bit processor" in machine.serial
+        machine.press("r")
+        assert machine.wait_for_end() == "restart"
+
+
+def test_smbios_picks_the_remedy_and_p_on_serial_powers_off(tmp_path):
+    with boot(tmp_path, "qemu64,tcg-cpuid=off", "-smbios",
+              "type=1,manufacturer=Microsoft Corporation,product=Virtual Machine",
+              "-smbios", "type=11,value=" + "moves the table to high memory " * 30) as machine:
+        machine.wait_for(refusal_line(found="x86-64-v1"), on_screen=True)
+        assert "Hyper-V: switch off" in machine.serial
+        machine.type_on_serial("p")
+        assert machine.wait_for_end() == "power off"
+
+
+def test_warn_boots_without_a_key(tmp_path):
+    with boot(tmp_path, "IvyBridge", policy=["--on-fail", "warn"]) as machine:
+        machine.wait_for(refusal_line())
+        machine.wait_for(LOADER_REACHED)
+
+
+@pytest.mark.parametrize("part, message", [("guard", "CPU not checked"), ("loader", "press a key")])
+def test_a_read_error_is_reported(tmp_path, part, message):
+    iso = guarded_iso(tmp_path, isolinux_iso)
+    [file_sector] = struct.unpack_from("<I", iso.read_bytes(), 432)
+    [guard_size] = struct.unpack_from("<I", (tmp_path / "tree/boot.bin").read_bytes(), 2576)
+    bad_sector = file_sector + guard_size // 512 + (-4 if part == "guard" else 1)
+    (tmp_path / "errors").write_text(
+        f'[inject-error]\nevent = "read_aio"\nerrno = "5"\nsector = "{bad_sector}"\n')
+    with Machine(tmp_path, "IvyBridge", "bios", "-drive",
+                 f"format=raw,file=blkdebug:{tmp_path / 'errors'}:{iso}", memory=64) as machine:
+        machine.wait_for("read error on the boot medium; " + message, on_screen=True)
+        if part == "guard":
+            machine.wait_for(LOADER_REACHED)

@@ -1,0 +1,67 @@
+"""isacheck-hook, which every generator's script calls on the folder that it is about to pack."""
+import os
+
+import pytest
+
+from support import BUILD, isacheck_json, need, run
+
+HOOK = BUILD / "initramfs-hook/isacheck-hook"
+INIT = "#!/bin/sh\necho real\n"
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "root").mkdir()
+    (tmp_path / "root/init").write_text(INIT)
+    return tmp_path / "root"
+
+
+def hook(root, config, cpu="Haswell,check=off"):
+    if config is not None:
+        (root.parent / "conf").write_text(config)
+    return run(need("qemu-x86_64"), "-cpu", cpu, HOOK, root, root.parent / "conf").stderr
+
+
+def policy_in(root):
+    assert os.readlink(root / "init") == "isacheck-init"
+    assert (root / "isacheck-real-init").read_text() == INIT
+    assert sorted(os.listdir(root)) == ["init", "isacheck-init", "isacheck-real-init"]
+    return isacheck_json("embed", root / "isacheck-init", "--inspect")["policy"]
+
+
+def test_the_guard_is_small():
+    assert (BUILD / "initramfs-hook/isacheck-init").stat().st_size < 200_000
+
+
+@pytest.mark.parametrize("config", [None, "", "# require=v3\nname=Example\n"])
+def test_without_a_requirement_nothing_changes(root, config):
+    assert hook(root, config) == ""
+    assert os.listdir(root) == ["init"]
+
+
+def test_running_again_replaces_the_policy(root):
+    assert hook(root, "require=v2\nname=First") == ""
+    assert hook(root, "\ufeffRequire = V3\r\n") == ""
+    assert (policy_in(root)["require"], policy_in(root)["name"]) == ("x86-64-v3", None)
+
+
+def test_a_bad_requirement_is_reported_and_leaves_the_image_alone(root):
+    assert "conf: line 2: unknown level or feature 'v33'" in hook(root, "\nrequire=v33")
+    assert os.listdir(root) == ["init"]
+
+
+def test_after_any_other_fault_the_guard_only_warns(root):
+    assert "unknown key 'nmae'" in hook(root, "require=v3\nnmae=Example")
+    assert policy_in(root)["on_fail"] == "warn"
+
+
+def test_a_machine_that_would_be_refused_is_told_so(root):
+    said = hook(root, "require=v3", cpu="IvyBridge")
+    assert "WILL REFUSE TO BOOT ON THIS MACHINE" in said and "Missing: avx2" in said
+    assert policy_in(root)["require"] == "x86-64-v3"
+
+
+def test_a_root_without_init_is_left_alone(root):
+    (root / "init").unlink()
+    assert "no /init" in hook(root, "require=v3")
+    assert os.listdir(root) == []
