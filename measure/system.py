@@ -40,6 +40,9 @@ def suite(folder: Path) -> None:
     runs = [timed(ISACHECK, "--bench", "--suite", "system", "--json") for _ in range(SUITE_RUNS)]
     print(f"| System suite, longest of {SUITE_RUNS} runs | {max(run[0] for run in runs):.1f} s "
           "| under 30 s |")
+    disturbed = sum(any(row.get("disturbed") for row in json.loads(output)["results"])
+                    for _, output in runs)
+    print(f"| Runs disturbed by other work, which get no verdicts | {disturbed} | 0 |")
     margins = [row["value_intervals"][0][1] / row["values"][0] - 1 for _, output in runs
                for row in json.loads(output)["results"] if row["value_intervals"][0]]
     print(f"| Median 95% interval | ±{statistics.median(margins):.1%} | |")

@@ -72,7 +72,7 @@ static struct runs *runs_of(struct input *input, struct quantity quantity)
     quantity.name = copy(quantity.name);
     quantity.unit = copy(quantity.unit);
     quantity.setting = copy(quantity.setting);
-    quantity.mark = copy(quantity.mark);
+    quantity.mark = NULL;
     input->runs = grown(input->runs, input->count, sizeof *input->runs);
     input->runs[input->count] = (struct runs){.quantity = quantity, .latest = NO_ESTIMATE};
     return &input->runs[input->count++];
@@ -81,6 +81,9 @@ static struct runs *runs_of(struct input *input, struct quantity quantity)
 void input_add(struct input *input, struct quantity quantity, struct estimate value)
 {
     struct runs *runs = runs_of(input, quantity);
+    runs->quantity.is_disturbed |= quantity.is_disturbed;
+    if (!runs->quantity.mark)
+        runs->quantity.mark = copy(quantity.mark);
     if (input->count > MAX_ROWS)
         input_fail(input, NULL, "it has more than %d different rows", MAX_ROWS);
     if (isnan(value.value))
@@ -122,6 +125,8 @@ struct estimate runs_estimate(const struct runs *runs)
     size_t equal = 0;
     while (equal < runs->count && runs->values[equal] == runs->latest.value)
         equal++;
+    if (runs->quantity.is_disturbed)
+        return estimate_point(estimate_mean(runs->values, runs->count).value);
     if (equal == runs->count)
         return runs->count > 1 ? estimate_point(runs->latest.value) : runs->latest;
 

@@ -15,7 +15,8 @@ struct quantity {
     const char *mark;    /* a footnote */
     enum better better;
     bool is_amount;
-    double step; /* what the tool rounds to, where that is coarse */
+    bool is_disturbed; /* by other work on the machine, which may shift every sample alike */
+    double step;       /* what the tool rounds to, where that is coarse */
 };
 
 /* The runs of one quantity at one setting. */
@@ -49,5 +50,6 @@ PRINTF_AT(3) void input_fail(struct input *input, const char *at, const char *fo
 /* A key for a JSON object, to be freed. It is not text to show. */
 char *quantity_key(const struct quantity *quantity, bool with_setting);
 
-/* Repeated runs give their mean, with an interval unless they are all equal. */
+/* Repeated runs give their mean, with an interval unless they are all equal or one was disturbed.
+ */
 struct estimate runs_estimate(const struct runs *runs);

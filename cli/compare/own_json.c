@@ -38,6 +38,7 @@ static void read_result(struct input *input, json_t *result, char **settings, si
         .mark = text_of(result, "mark"),
         .better = better && strcmp(better, "higher") == 0 ? BETTER_HIGHER : BETTER_LOWER,
         .is_amount = json_is_true(json_object_get(result, "amount")),
+        .is_disturbed = json_is_true(json_object_get(result, "disturbed")),
     };
     if (!quantity.name) {
         input_fail(input, NULL, "a result has no \"name\"");

@@ -133,7 +133,7 @@ void describe_inputs(struct report *report, const struct input *inputs)
         size_t most = 0;
         for (const struct runs *runs = input->runs; runs < input->runs + input->count; runs++) {
             most = runs->count > most ? runs->count : most;
-            interval_of_one_run |= runs->count == 1 && estimate_has_interval(runs->latest);
+            interval_of_one_run |= runs->count == 1 && estimate_has_interval(runs_estimate(runs));
         }
         if (most > 1)
             report_add_note(report, "%s holds up to %zu runs of a row; their mean is shown.",
@@ -164,19 +164,24 @@ static void print_tally(FILE *out, const struct report *report, size_t side)
 
 void conclude_comparison(struct report *report)
 {
-    bool any_shared = false, any_judged = false;
+    bool any_shared = false, any_judged = false, any_unclear = false;
     for (size_t i = 0; i < report->row_count; i++)
         for (size_t side = 1; side < report_side_count(report); side++) {
             const struct row *row = report->rows[i];
             any_shared |= !isnan(row->cells[0].value.value + row->cells[side].value.value);
             any_judged |= row_verdict(row, side) != VERDICT_NONE;
+            any_unclear |= row_verdict(row, side) == VERDICT_UNCLEAR;
         }
+    if (any_unclear)
+        report_add_note(
+            report,
+            "Unclear means too noisy to call either different or within 2%%. More runs, or a quieter machine, may settle it.");
     if (!any_shared) {
         report_conclude(report, "No other input has a row in common with %s.",
                         report_side(report, 0));
     } else if (!any_judged) {
         report_conclude(report, "Any of these differences may be noise: to tell, every file needs "
-                                "several runs.");
+                                "several undisturbed runs.");
     } else {
         struct sentence tallies;
         FILE *out = begin(&tallies);

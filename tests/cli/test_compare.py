@@ -238,6 +238,15 @@ def test_appended_documents_are_runs(files):
     assert row["ratios"] == pytest.approx([1, 1.1])
 
 
+def test_a_disturbed_run_gets_no_verdict(files):
+    disturbed = json.loads(scaled("system.json", 2.001))
+    disturbed["results"][0] |= {"disturbed": True, "mark": "Busy."}
+    compared = rows(*files(scaled("system.json", 1),
+                           scaled("system.json", 2) + json.dumps(disturbed)))
+    assert [(row["verdicts"][1], row["mark"]) for row in compared.values()] == [
+        (None, "b: Busy."), ("faster", None)]
+
+
 def test_sides_are_matched_by_name(files):
     compared = rows(*files(scaled("programs.json", 1, sides=["v1", "v2"]),
                            scaled("programs.json", 1, sides=["v2", "v3"])))

@@ -149,6 +149,19 @@ def test_it_keeps_to_the_allowed_processors(folder):
     assert document["about"]["bound to"] == f"CPU {cpu}"
 
 
+def test_other_work_on_its_processor_is_noticed(folder):
+    def bind():
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"], preexec_fn=bind) as busy:
+        try:
+            document = isacheck_json(*SUITE, "--only", "null-call", "--time", "1", preexec_fn=bind)
+        finally:
+            busy.kill()
+    row, = document["results"]
+    assert row["disturbed"] and "Other work" in row["mark"]
+
+
 def test_a_missing_temporary_folder(folder, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder / "absent"))
     errors = isacheck(*SUITE, status=2).stderr

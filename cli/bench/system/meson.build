@@ -3,6 +3,7 @@ system_suite_sources = files(
   'channels.c',
   'files.c',
   'installation.c',
+  'load.c',
   'memory.c',
   'probes.c',
   'processes.c',

@@ -2,6 +2,7 @@
 
 #include "common/status.h"
 #include "installation.h"
+#include "load.h"
 #include "rounds.h"
 
 #include <sched.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 
 enum { DEFAULT_SECONDS = 20, DEFAULT_MAX_ROUNDS = 40 };
-static const double NOISY_MARGIN = 1.10;
+static const double NOISY_MARGIN = 1.10, DISTURBING_SHARE = 0.10;
 
 static const char *const unit_names[] = {
     [NANOSECONDS] = "ns",
@@ -69,9 +70,12 @@ static void add_failed(struct report *report, const struct series *series)
     warnx("cannot measure %s: %s", series->probe->name, cause);
 }
 
-static void add_measured(struct report *report, const struct series *series)
+static void add_measured(struct report *report, const struct series *series, bool disturbed)
 {
-    struct row *row = add_row(report, series->probe, NULL);
+    const char *mark =
+        "Other work shared the processor, so this cannot be relied on. Stop that work, or choose another processor with taskset.";
+    struct row *row = add_row(report, series->probe, disturbed ? mark : NULL);
+    json_object_set_new(row->details, "disturbed", json_boolean(disturbed));
     double *logarithms = allocated(calloc(series->count, sizeof *logarithms));
     for (size_t i = 0; i < series->count; i++) {
         double value = in_unit(series->nanoseconds[i], series->probe->unit);
@@ -105,12 +109,16 @@ static void measure(struct report *report, struct series *series, size_t count, 
 {
     bench_describe_host(report);
     describe_installation(report, plan.temporary_folder, plan.cpu);
+    struct load start = load_now(plan.cpu);
     take_rounds(series, count, &plan);
+    double others = load_share_since(start, plan.cpu);
+    if (!isnan(others))
+        report_add_fact(report, "other work", "%.0f%% of that CPU's time", 100 * others);
     for (size_t i = 0; i < count; i++) {
         if (series[i].failure || series[i].count == 0)
             add_failed(report, &series[i]);
         else
-            add_measured(report, &series[i]);
+            add_measured(report, &series[i], others > DISTURBING_SHARE);
         free(series[i].nanoseconds);
         free(series[i].failure);
     }
