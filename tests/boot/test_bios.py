@@ -7,15 +7,14 @@ import pytest
 from support import SOURCE, isacheck, need, packages, run
 from support.machine import Machine, medium, refusal_line
 
-LOADER_REACHED = "the loader is running"
+LOADER_REACHED = "boot:"  # isolinux's prompt, which GRUB is told to print too
 
 
 def isolinux_iso(tree):
     isolinux = packages.unpacked("isolinux") / "usr/lib/ISOLINUX"
     modules = packages.unpacked("syslinux-common") / "usr/lib/syslinux/modules/bios"
     shutil.copy(modules / "ldlinux.c32", tree)
-    (tree / "isolinux.cfg").write_text("serial 0\ndisplay greeting\nprompt 1\n")
-    (tree / "greeting").write_text(LOADER_REACHED + "\n")
+    (tree / "isolinux.cfg").write_text("serial 0\nprompt 1\n")
     return isolinux / "isolinux.bin", ["-isohybrid-mbr", isolinux / "isohdpfx.bin"]
 
 

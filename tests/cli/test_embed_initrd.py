@@ -79,8 +79,11 @@ def test_debians_tools_still_read_it(tmp_path, main, microcode, compression):
     embed(tmp_path, microcode + compressed(main, compression))
     tools = packages.unpacked("initramfs-tools-core") / "usr/bin"
     environment = os.environ | {"PATH": f"{tools}:{os.environ['PATH']}"}
-    assert "data" in run("lsinitramfs", "out", env=environment).stdout.split()
-    run("unmkinitramfs", "out", "unpacked", env=environment)
+    # Before 0.143 they fail at the end of any initrd that is not compressed.
+    status = run("lsinitramfs", "in", env=environment, status=None).returncode
+    assert status == 0 or compression == "none"
+    assert "data" in run("lsinitramfs", "out", env=environment, status=status).stdout.split()
+    run("unmkinitramfs", "out", "unpacked", env=environment, status=status)
     assert INIT in [path.read_bytes() for path in tmp_path.glob("unpacked/*/*init")]
 
 
@@ -112,7 +115,7 @@ def test_a_truncated_initrd(tmp_path, main, compression):
 
 
 def test_other_files(tmp_path, microcode):
-    assert "empty" in embed(tmp_path, b"", status=2)
+    assert "no archive" in embed(tmp_path, b"", status=2)
     assert "cannot be read as an ISO, an initrd" in embed(tmp_path, b"Dear support", status=2)
     assert "has no /init" in embed(tmp_path, microcode, status=2)
 

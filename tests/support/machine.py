@@ -17,7 +17,7 @@ FIRMWARES = {
     "test-key": ("OVMF_CODE_4M.secboot.fd", "OVMF_VARS_4M.snakeoil.fd"),
 }
 FIRMWARE_CRASH = "Find image based on IP"
-PATIENCE = 240
+PATIENCE = 150
 LIFETIME = 900
 
 
