@@ -1,0 +1,138 @@
+"""Guarded ISOs on a new and an old processor. `-m matrix` adds every other combination."""
+import os
+from pathlib import Path
+
+import pytest
+
+from support.images import INIT_REACHED, fat_image
+from support.isos import embed, replayed, sign_as_a_distribution, stages, tree_of
+from support.layouts import LAYOUTS, debian, fedora, kiwi, ubuntu
+from support.machine import Machine, medium, refusal_line
+from support.packages import unpacked
+
+NEW, OLD = "Haswell", "IvyBridge"
+KERNEL_STARTED = "Linux version"
+FAILURES = ("Kernel panic", "Verification failed", "failed to load Boot", "Boot failed", "grub>")
+
+
+def expect(folder, cpu, firmware, options, stage):
+    """The new processor reaches init. The old one is refused, at the stage that embed reported."""
+    with Machine(folder, cpu, firmware, *options) as machine:
+        seen = machine.wait_for(INIT_REACHED, refusal_line(), *FAILURES)
+        assert seen == (INIT_REACHED if cpu == NEW else refusal_line()), machine.serial[-3000:]
+        assert (KERNEL_STARTED in machine.serial) == (cpu == NEW or stage == "after-kernel")
+        if cpu == NEW:
+            assert "isacheck:" not in machine.serial
+
+
+def cases(everything, usual):
+    assert set(usual) <= set(everything)
+    return [pytest.param(*case, marks=() if case in usual else pytest.mark.matrix)
+            for case in everything]
+
+
+@pytest.mark.parametrize("layout, firmware, kind, cpu", cases(
+    [(layout, firmware, kind, cpu) for layout in LAYOUTS for firmware in ("bios", "uefi", "secure")
+     for kind in ("cd", "usb") for cpu in (NEW, OLD)
+     if (layout, firmware) != ("arch", "secure")],  # nothing in it is signed
+    [("debian", "bios", "cd", NEW), ("debian", "bios", "usb", OLD), ("rhel9", "bios", "cd", OLD),
+     ("arch", "bios", "usb", NEW), ("ubuntu", "bios", "usb", NEW), ("ubuntu", "bios", "cd", OLD),
+     ("kiwi", "bios", "cd", NEW), ("fedora", "bios", "usb", OLD),
+     ("debian", "uefi", "usb", NEW), ("ubuntu", "uefi", "cd", OLD), ("fedora", "uefi", "usb", OLD),
+     ("rhel9", "uefi", "cd", OLD), ("kiwi", "uefi", "usb", OLD),
+     ("arch", "uefi", "cd", NEW), ("arch", "uefi", "usb", OLD),
+     ("fedora", "secure", "cd", NEW), ("ubuntu", "secure", "usb", OLD)]))
+def test_layout(tmp_path, layout, firmware, kind, cpu):
+    iso, report = embed(LAYOUTS[layout](tmp_path).write())
+    stage = stages(report)[firmware.replace("secure", "secure-boot"), kind]
+    assert stage == {"bios": "before-loader", "uefi": "before-kernel",
+                     "secure": "after-kernel"}[firmware]
+    expect(tmp_path, cpu, firmware, medium(iso, kind), stage)
+
+
+@pytest.mark.parametrize("layout, firmware, kind, cpu", cases(
+    [(layout, firmware, kind, cpu) for layout in LAYOUTS for firmware, kind, cpu in (
+        ("bios", "cd", NEW), ("bios", "usb", NEW), ("bios", "usb", OLD), ("uefi", "cd", OLD))],
+    [("rhel9", "bios", "usb", NEW), ("fedora", "bios", "cd", NEW), ("fedora", "bios", "usb", OLD),
+     ("debian", "uefi", "cd", OLD)]))
+def test_after_a_further_replay(tmp_path, layout, firmware, kind, cpu):
+    iso, report = embed(LAYOUTS[layout](tmp_path).write())
+    expect(tmp_path, cpu, firmware, medium(replayed(iso), kind), stages(report)[firmware, kind])
+
+
+SHIMS = ["debian", *filter(None, [os.environ.get("ISACHECK_TEST_SHIM")])]
+
+
+@pytest.mark.parametrize("shim, layout, kind, cpu", cases(
+    [(shim, layout, kind, cpu) for shim in SHIMS
+     for layout, kind in (("debian", "cd"), ("fedora", "usb")) for cpu in (NEW, OLD)],
+    [(shim, *case) for shim in SHIMS for case in (("fedora", "usb", NEW), ("debian", "cd", OLD))]))
+def test_signed_chain(tmp_path, shim, layout, kind, cpu):
+    """$ISACHECK_TEST_SHIM may name another unsigned shim, such as 15.8."""
+    source = LAYOUTS[layout](tmp_path)
+    key_options = sign_as_a_distribution(source, None if shim == "debian" else Path(shim))
+    iso, report = embed(source.write(), *key_options)
+    assert stages(report)["secure-boot", kind] == "before-loader"
+    expect(tmp_path, cpu, "test-key", medium(iso, kind), "before-loader")
+
+
+@pytest.mark.parametrize("firmware", ["bios", pytest.param("uefi", marks=pytest.mark.matrix)])
+def test_a_mounted_iso_lets_an_old_server_start(tmp_path, firmware):
+    """The default entry gives the machine back to its firmware, which here has no other disk."""
+    iso, _ = embed(kiwi(tmp_path, default=1).write())
+    with Machine(tmp_path, OLD, firmware, *medium(iso, "cd")) as machine:
+        machine.wait_for(refusal_line())
+        if firmware == "bios":
+            machine.wait_for("No bootable device", on_screen=True)
+        else:
+            machine.wait_for("EFI Internal Shell", "UiApp")
+
+
+def test_embedding_again_lets_the_old_processor_past(tmp_path):
+    """Its init is still built for v3, so reaching it shows as its death."""
+    first, _ = embed(debian(tmp_path).write(), name="first.iso")
+    iso, _ = embed(first, require="v2")
+    with Machine(tmp_path, OLD, "bios", *medium(iso, "cd")) as machine:
+        assert machine.wait_for("Attempted to kill init", "isacheck:") == "Attempted to kill init"
+        machine.wait_for("exitcode=0x00000004")
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("cpu", [NEW, OLD])
+def test_32_bit_uefi(tmp_path, cpu):
+    iso, report = embed(debian(tmp_path).write())
+    ovmf = unpacked("ovmf-ia32") / "usr/share/OVMF"
+    firmware = ["-machine", "q35,smm=on",
+                "-drive", f"if=pflash,format=raw,readonly=on,file={next(ovmf.glob('*CODE*'))}",
+                "-drive", f"if=pflash,format=raw,snapshot=on,file={ovmf / 'OVMF32_VARS_4M.fd'}"]
+    expect(tmp_path, cpu, "bios", firmware + medium(iso, "cd"), stages(report)["uefi-32", "cd"])
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("layout", ["debian", "arch"])
+@pytest.mark.parametrize("cpu", [NEW, OLD])
+def test_files_copied_to_a_stick(tmp_path, layout, cpu):
+    iso, report = embed(LAYOUTS[layout](tmp_path).write())
+    stick = fat_image(tmp_path / "stick.img", tree_of(iso))
+    expect(tmp_path, cpu, "uefi", medium(stick, "usb"), stages(report)["uefi", "files"])
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("firmware", ["bios", "uefi"])
+@pytest.mark.parametrize("cpu", [NEW, OLD])
+def test_loopback_from_another_grub(tmp_path, firmware, cpu):
+    iso, report = embed(ubuntu(tmp_path / "inner").write())
+    outer = ubuntu(tmp_path / "outer")
+    outer.tree["inner.iso"] = iso
+    outer.tree["boot/grub/grub.cfg"] = ("set timeout=0\nloopback loop /inner.iso\nset root=loop\n"
+                                        "source /boot/grub/loopback.cfg\n")
+    expect(tmp_path, cpu, firmware, medium(outer.write(), "cd"), stages(report)["loopback", None])
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("kind", ["cd", "usb"])
+def test_esp_that_outgrows_el_toritos_32_mib(tmp_path, kind):
+    layout = fedora(tmp_path)
+    layout.esp["filler"] = bytes(27 << 20)
+    iso, _ = embed(layout.write())
+    expect(tmp_path, OLD, "uefi", medium(iso, kind), "before-kernel")

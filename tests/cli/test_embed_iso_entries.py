@@ -1,0 +1,124 @@
+"""Which menu entries get the initramfs guard, and what is said of those that do not."""
+import struct
+
+import pytest
+
+from support import isacheck, run
+from support.isos import embed, stages, tree_of
+from support.layouts import arch, debian, kiwi, rhel9, systemd_boot, ubuntu
+from support.packages import kernel, unpacked
+
+
+def with_entries(folder, entries, files):
+    layout = ubuntu(folder)
+    layout.tree["boot/grub/grub.cfg"] += "".join(
+        f"menuentry {title} {{\n{body}\n}}\n" for title, body in entries.items())
+    layout.tree.update(files(layout))
+    return layout
+
+
+def uki(folder):
+    stub = unpacked("systemd-boot-efi") / "usr/lib/systemd/boot/efi/linuxx64.efi.stub"
+    (folder / "payload").write_text("kernel")
+    run("objcopy", "--add-section", f".linux={folder / 'payload'}", "--change-section-vma",
+        ".linux=0x2000000", stub, folder / "uki.efi")
+    return folder / "uki.efi"
+
+
+def kernel_for_i386():
+    header = bytearray(kernel().read_bytes()[:8192])
+    struct.pack_into("<H", header, 0x236, 0)
+    return bytes(header)
+
+
+def test_each_entry_has_its_verdict(tmp_path):
+    linux = "linux /casper/vmlinuz"
+    layout = with_entries(tmp_path, {
+        "overlay": f"{linux}\ninitrd /microcode /base /overlay",
+        "replaced": f"{linux}\ninitrd /hidden /last",
+        "rdinit": f"{linux} rdinit=/bin/sh\ninitrd /bypassed",
+        "bare": linux,
+        "no-init": f"{linux}\ninitrd /microcode",
+        "lost": f"{linux}\ninitrd /absent",
+        "garbage": f"{linux}\ninitrd /hidden /garbage",
+        "i386": "linux /vmlinuz32\ninitrd /both",
+        "shared": f"{linux}\ninitrd /both",
+        "uki": "chainloader /uki.efi",
+        "computed": "regexp --set=k '(.*)' x\nlinux /$k/vmlinuz\ninitrd /$k/initrd",
+        "memtest": "linux /memtest86+x64.bin",
+    }, lambda layout: {
+        **{name: layout.archive(name, {"init": name})
+           for name in ("base", "hidden", "last", "bypassed", "both")},
+        **{name: layout.archive(name, {name: ""}) for name in ("microcode", "overlay")},
+        "garbage": "not an initrd", "vmlinuz32": kernel_for_i386(), "uki.efi": uki(tmp_path),
+        "memtest86+x64.bin": kernel()})
+    iso = layout.write()
+    out, report = embed(iso)
+    verdicts = {entry["title"]: entry["initrd"] or entry["why"] for entry in report["entries"]}
+    assert verdicts.pop("garbage").startswith("/garbage cannot be read: ")
+    assert verdicts == {
+        "Try or Install Example": "/casper/initrd",
+        "overlay": "/base",
+        "replaced": "/last",
+        "rdinit": "rdinit= starts another program than /init",
+        "bare": "it has no initrd",
+        "no-init": "none of its initrds has an /init",
+        "lost": "its initrd /absent is not on the medium",
+        "i386": "its kernel is not x86-64 Linux",
+        "shared": "a kernel that is not x86-64 Linux shares its initrd",
+        "uki": "it is a UKI, whose initrd is sealed inside it",
+        "computed": "which kernel it loads is known only at boot",
+    }
+    before, after = tree_of(iso), tree_of(out)
+    assert {name for name in before if "/" not in name and before[name] != after[name]} == {
+        "base", "last", "md5sum.txt", "boot.catalog"}
+    table = isacheck("embed", out, "--inspect").stdout
+    assert "only 3 of its 12 Linux entries" in table and "rdinit: rdinit= starts" in table
+
+
+def test_a_uki_under_systemd_boot(tmp_path):
+    layout = arch(tmp_path)
+    layout.esp = {"EFI/BOOT/BOOTX64.EFI": systemd_boot(), "EFI/Linux/example.efi": uki(tmp_path)}
+    _, report = embed(layout.write())
+    assert stages(report)["uefi", "usb"] == "before-kernel"
+    assert any("UKI" in (entry["why"] or "") for entry in report["entries"])
+
+
+def test_a_systemd_boot_without_drivers(tmp_path):
+    layout = arch(tmp_path)
+    old = systemd_boot().read_bytes().replace(b"Info: systemd-boot 25", b"Info: systemd-boot 24")
+    layout.add_efi({"EFI/BOOT/BOOTx64.EFI": old})
+    out, report = embed(layout.write())
+    assert stages(report)["uefi", "usb"] == "after-kernel"
+    assert not any("drivers" in name for name in tree_of(out))
+
+
+def on_fail(report):
+    return {path["firmware"]: path["policy"]["on_fail"] for path in report["paths"]
+            if path["policy"]}
+
+
+@pytest.mark.parametrize("mode", ["stop", "poweroff"])
+def test_early_guards_only_warn_where_the_default_is_the_local_disk(tmp_path, mode):
+    out, report = embed(kiwi(tmp_path, default=1).write(), "--on-fail", mode)
+    assert on_fail(report) == {"bios": "warn", "uefi": "warn", "secure-boot": mode}
+    assert "default entry boots the local disk" in isacheck("embed", out, "--inspect").stdout
+
+
+def test_each_firmware_has_its_own_default(tmp_path):
+    layout = rhel9(tmp_path)
+    layout.tree["isolinux/isolinux.cfg"] += "ONTIMEOUT local\n"
+    assert on_fail(embed(layout.write())[1]) == {"bios": "warn", "uefi": "stop",
+                                                 "secure-boot": "stop"}
+
+
+def test_guards_placed_by_hand_are_found_and_renewed(tmp_path):
+    layout = debian(tmp_path)
+    guard = tree_of(embed(arch(tmp_path / "donor").write(), require="v4")[0])
+    layout.tree["boot/isacheckx64.efi"] = guard["EFI/systemd/drivers/isacheckx64.efi"]
+    layout.tree["boot/grub/grub.cfg"] = ("chainloader /boot/isacheckx64.efi\nboot\n"
+                                         + layout.tree["boot/grub/grub.cfg"])
+    out, report = embed(layout.write())
+    assert stages(report)["uefi", "cd"] == "before-kernel"
+    assert {path["policy"]["require"] for path in report["paths"]} == {"x86-64-v3"}
+    assert tree_of(out)["boot/grub/grub.cfg"].decode() == layout.tree["boot/grub/grub.cfg"]

@@ -1,0 +1,42 @@
+/* Any bytes, as the configuration of each loader: reading ends in bounded memory, and every entry
+ * names files of the medium. */
+#include "fuzz.h"
+#include "memory_volume.h"
+
+enum { MEMORY_LIMIT = 1 << 30 };
+
+static void check(const struct menu *menu, const struct volume *medium)
+{
+    HOLDS(menu->depth == 0);
+    HOLDS(pool_size() < MEMORY_LIMIT);
+    foreach (entry, menu->entries) {
+        HOLDS(entry->title);
+        HOLDS(entry->kernel ? files_have(medium->files, entry->kernel) : !entry->initrds.count);
+        foreach (initrd, entry->initrds)
+            HOLDS(files_have(medium->files, *initrd) && !(*initrd)->is_folder);
+    }
+    foreach (config, menu->unguarded)
+        HOLDS(files_have(menu->configs, *config));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span text = {size ? (const char *)data : "", size};
+    struct volume medium = {.name = ""};
+    memory_volume_add(&medium, "/boot/vmlinuz", span_of(""));
+    memory_volume_add(&medium, "/boot/initrd", span_of(""));
+    memory_volume_add(&medium, "/boot/more.cfg", text);
+    memory_volume_add(&medium, "/loader/entries/a.conf", text);
+    struct file *config = memory_volume_add(&medium, "/boot/grub.cfg", text);
+
+    struct menu menus[3] = {0};
+    for (size_t i = 0; i < COUNT_OF(menus); i++)
+        LIST_ADD(menus[i].volumes, &medium);
+    menu_read_grub(&menus[0], config, (struct grub_build){"efi", "x86_64", "/boot"});
+    menu_read_syslinux(&menus[1], config);
+    menu_read_bls(&menus[2], &medium);
+    for (size_t i = 0; i < COUNT_OF(menus); i++)
+        check(&menus[i], &medium);
+    pool_release();
+    return 0;
+}

@@ -1,0 +1,110 @@
+"""Guarding ISOs in tests, and looking at them by other means than isacheck's own."""
+import os
+import shutil
+import struct
+from pathlib import Path
+
+from support import isacheck_json, need, run
+from support.machine import OVMF
+from support.packages import kernel, unpacked
+from support.layouts import shim, signed_grub
+
+
+def embed(iso, *options, name="out.iso", require="v3", **run_options):
+    """Returns the output's path and the report."""
+    out = iso.with_name(name)
+    return out, isacheck_json("embed", iso, "-o", out, "--require", require, *options,
+                              **run_options)
+
+
+def stages(report):
+    """From (firmware, medium) to where it is guarded. Unknown loaders do not hide known ones."""
+    return {(path["firmware"], medium): path["guarded"]
+            for path in sorted(report["paths"], key=lambda path: path["loader"] != "unknown")
+            for medium in path["media"] or [None]}
+
+
+def xorriso(iso, *commands):
+    return run(need("xorriso"), "-no_rc", "-indev", iso, *commands).stdout
+
+
+def tree_of(iso):
+    """From each regular file's path, without the first slash, to its bytes."""
+    root = Path(f"{iso}.tree")
+    xorriso(iso, "-osirrox", "on", "-extract", "/", root)
+    run("chmod", "-R", "u+rwX", root)
+    return _take_files(root)
+
+
+def _take_files(root):
+    files = {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*")
+             if path.is_file() and not path.is_symlink()}
+    shutil.rmtree(root)
+    return files
+
+
+def esp_offset(iso):
+    report = xorriso(iso, "-report_el_torito", "plain")
+    return 2048 * int(next(line for line in report.splitlines() if " UEFI " in line).split()[-1])
+
+
+def esp_of(iso):
+    root = Path(f"{iso}.esp")
+    root.mkdir()
+    run(need("mcopy"), "-s", "-i", f"{iso}@@{esp_offset(iso)}", "::*", root,
+        env={**os.environ, "LC_ALL": "C.UTF-8"})
+    return _take_files(root)
+
+
+def replayed(iso):
+    """As tools that add a file to a finished ISO rewrite it. Everything moves."""
+    out, extra = iso.with_name("replayed.iso"), iso.with_name("extra")
+    extra.write_bytes(bytes(300_000))
+    xorriso(iso, "-outdev", out, "-boot_image", "any", "replay", "-joliet", "on",
+            "-map", extra, "/ks.cfg", "-find", "/ks.cfg", "-exec", "sort_weight", "2000000000")
+    return out
+
+
+def new_key(folder):
+    """Returns the paths of a key and its certificate."""
+    key, cert = folder / "vendor.key", folder / "vendor.pem"
+    run(need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=Example",
+        "-addext", "extendedKeyUsage=codeSigning", "-keyout", key, "-out", cert)
+    return key, cert
+
+
+def signed(program, key, cert):
+    """A copy that has this signature alone."""
+    copy = key.with_name(f"signed-{program.name}")
+    shutil.copyfile(program, copy)
+    run(need("sbattach"), "--remove", copy, status=None)
+    run(need("sbsign"), "--key", key, "--cert", cert, "--output", copy, copy)
+    return copy
+
+
+def _with_vendor_cert(unsigned_shim, cert):
+    section, der, out = (cert.with_name(name) for name in ("section", "vendor.der", "shim.efi"))
+    run("objcopy", "--dump-section", f".vendor_cert={section}", unsigned_shim, out)
+    run("openssl", "x509", "-in", cert, "-outform", "der", "-out", der)
+    old, size = section.read_bytes(), der.stat().st_size
+    new = struct.pack("<4I", size, 0, 16, 16 + size) + der.read_bytes()
+    assert len(new) <= len(old), "this shim has no room for a certificate"
+    out.write_bytes(unsigned_shim.read_bytes().replace(old, new.ljust(len(old), b"\0")))
+    return out
+
+
+def sign_as_a_distribution(layout, unsigned_shim=None):
+    """Only shim is signed for the "test-key" firmware, and only shim knows the key that signs GRUB
+    and the kernel. Returns embed's options for that key."""
+    key, cert = new_key(layout.folder)
+    firmware_key = OVMF.with_name("ovmf") / "PkKek-1-snakeoil.key"
+    run("openssl", "rsa", "-in", firmware_key, "-passin", "pass:snakeoil",
+        "-out", layout.folder / "firmware.key")
+    unsigned_shim = unsigned_shim or unpacked("shim-unsigned") / "usr/lib/shim/shimx64.efi"
+    ours = {shim(): signed(_with_vendor_cert(unsigned_shim, cert), layout.folder / "firmware.key",
+                           firmware_key.with_suffix(".pem")),
+            signed_grub(): signed(signed_grub(), key, cert),
+            kernel(): signed(kernel(), key, cert)}
+    for files in (layout.tree, layout.esp):
+        files.update({name: ours[source] for name, source in files.items() if source in ours})
+    return "--sign-key", key, "--sign-cert", cert
