@@ -6,7 +6,7 @@
 enum { DATA = 0x3F8, INTERRUPTS, FIFO, LINE, MODEM, STATUS, MODEM_STATUS, SCRATCH };
 enum { EIGHT_BITS = 0x03, DIVISOR_ACCESS = 0x80, DTR_AND_RTS = 0x03 };
 enum { HAS_DATA = 0x01, LINE_ERRORS = 0x1C, HAS_ROOM = 0x20 };
-enum { POLLS_FOR_ROOM = 100000 };
+enum { POLLS_FOR_ROOM = 5000000 }; /* seconds on hardware; a busy hypervisor needs as many */
 
 static bool is_open;
 

@@ -58,6 +58,7 @@ class TestEachEntry:
     def test_v2_is_refused_and_c_continues(self, tmp_path, loader, kind):
         with boot(tmp_path, "IvyBridge", loader=loader, kind=kind) as machine:
             machine.wait_for(refusal_line(), on_screen=True)
+            machine.wait_for(refusal_line())
             assert machine.text_screen().strip() == machine.serial.strip()
             assert "This computer cannot run Example Linux 10" in machine.serial
             machine.press("c")
@@ -81,7 +82,7 @@ def test_firmware_that_reads_only_by_cylinder_head_and_sector(tmp_path, loader):
 def test_a_32_bit_processor_is_told_so_and_r_restarts(tmp_path, cpu):
     with boot(tmp_path, cpu) as machine:
         machine.wait_for(refusal_line(found="none"), on_screen=True)
-        assert "32-bit processor" in machine.serial
+        machine.wait_for("32-bit processor")
         machine.press("r")
         assert machine.wait_for_end() == "restart"
 
@@ -91,7 +92,7 @@ def test_smbios_picks_the_remedy_and_p_on_serial_powers_off(tmp_path):
               "type=1,manufacturer=Microsoft Corporation,product=Virtual Machine",
               "-smbios", "type=11,value=" + "moves the table to high memory " * 30) as machine:
         machine.wait_for(refusal_line(found="x86-64-v1"), on_screen=True)
-        assert "Hyper-V: switch off" in machine.serial
+        machine.wait_for("Hyper-V: switch off")
         machine.type_on_serial("p")
         assert machine.wait_for_end() == "power off"
 

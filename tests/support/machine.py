@@ -56,6 +56,7 @@ class Machine:
         self._received = b""
         self._events = []
         self._port, far_end = socket.socketpair()
+        far_end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 << 20)  # QEMU sends byte by byte
         command = ["timeout", LIFETIME, need("qemu-system-x86_64"), "-accel", "tcg", "-nic", "none",
                    "-cpu", cpu, "-m", memory, "-display", "none", "-no-reboot", "-qmp", "stdio",
                    "-chardev", f"socket,id=com1,fd={far_end.fileno()}", "-serial", "chardev:com1",
