@@ -3,11 +3,13 @@
 #include "worker.h"
 
 #include <netinet/in.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 64 * KIB, DATAGRAMS_IN_FLIGHT = 2, WRITES_IN_STREAM = 160 };
+enum { BUFFER_SIZE = 64 * KIB, DATAGRAMS_IN_FLIGHT = 2 };
+enum { STRETCH = 16 * MIB }; /* of a stream: far more than its buffers hold */
 
 static _Alignas(4096) char buffer[BUFFER_SIZE];
 
@@ -94,6 +96,22 @@ void channel_open(enum channel_kind kind, struct channel_end ends[2])
 static struct channel_end client;
 static size_t reply_size;
 
+/* The peer answers each byte with `writes` parts. */
+static void start_peer(enum channel_kind kind, size_t writes, size_t write_size)
+{
+    struct channel_end ends[2];
+    channel_open(kind, ends);
+    client = ends[0];
+    if (!fork_peer())
+        return;
+    memset(buffer, 1, sizeof buffer); /* untouched, it is all one page of zeros */
+    for (;;) {
+        receive_bytes(ends[1].in, 1);
+        for (size_t i = 0; i < writes; i++)
+            send_bytes(ends[1].out, write_size);
+    }
+}
+
 static void request_replies(size_t count)
 {
     while (count--) {
@@ -102,20 +120,9 @@ static void request_replies(size_t count)
     }
 }
 
-/* The time from a request of one byte to the end of a reply, which is sent in `writes` parts. */
 static double time_exchange(enum channel_kind kind, size_t writes, size_t write_size)
 {
-    struct channel_end ends[2];
-    channel_open(kind, ends);
-    if (fork_peer()) {
-        memset(buffer, 1, sizeof buffer); /* untouched, it is all one page of zeros */
-        for (;;) {
-            receive_bytes(ends[1].in, 1);
-            for (size_t i = 0; i < writes; i++)
-                send_bytes(ends[1].out, write_size);
-        }
-    }
-    client = ends[0];
+    start_peer(kind, writes, write_size);
     reply_size = writes * write_size;
     return time_each(request_replies);
 }
@@ -125,9 +132,21 @@ double channel_latency(const struct probe *probe)
     return time_exchange(probe->kind, 1, 1);
 }
 
-double channel_bandwidth(const struct probe *probe)
+/* UDP drops what the receiver's buffer cannot hold, so few datagrams are sent at a time. */
+double datagram_bandwidth(const struct probe *probe)
 {
-    /* UDP drops what the receiver's buffer cannot hold, so its replies are short. */
-    size_t writes = probe->kind == CHANNEL_UDP ? DATAGRAMS_IN_FLIGHT : WRITES_IN_STREAM;
-    return time_exchange(probe->kind, writes, probe->size) / (double)(writes * probe->size);
+    return time_exchange(probe->kind, DATAGRAMS_IN_FLIGHT, probe->size) / DATAGRAMS_IN_FLIGHT /
+           probe->size;
+}
+
+static void receive_stretches(size_t count)
+{
+    receive_bytes(client.in, count * STRETCH);
+}
+
+double stream_bandwidth(const struct probe *probe)
+{
+    start_peer(probe->kind, SIZE_MAX, probe->size);
+    send_bytes(client.out, 1);
+    return time_each(receive_stretches) / STRETCH;
 }

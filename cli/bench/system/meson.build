@@ -15,4 +15,6 @@ system_suite_sources = files(
 )
 
 # In system/ beside isacheck-bench, whether installed or in the build tree.
-executable('empty', 'empty.c', install: true, install_dir: programs_dir / 'system')
+foreach name : ['empty', 'forker']
+  executable(name, name + '.c', install: true, install_dir: programs_dir / 'system')
+endforeach

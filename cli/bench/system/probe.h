@@ -53,7 +53,8 @@ void channel_open(enum channel_kind kind, struct channel_end ends[2]);
 void send_bytes(int fd, size_t count);
 void receive_bytes(int fd, size_t count);
 double channel_latency(const struct probe *probe);
-double channel_bandwidth(const struct probe *probe);
+double datagram_bandwidth(const struct probe *probe);
+double stream_bandwidth(const struct probe *probe);
 
 /* files.c */
 double file_create(const struct probe *probe);

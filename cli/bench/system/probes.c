@@ -41,10 +41,10 @@ const struct probe probes[] = {
     {LATENCY, "udp-latency", MICROSECONDS, channel_latency, CHANNEL_UDP, 0, "a round trip over loopback UDP"},
     {LATENCY, "tcp-latency", MICROSECONDS, channel_latency, CHANNEL_TCP, 0, "a round trip over loopback TCP"},
 
-    {BANDWIDTH, "pipe-bandwidth", MEGABYTES_PER_SECOND, channel_bandwidth, CHANNEL_PIPE, 64 * KIB, "64 KiB writes to a pipe"},
-    {BANDWIDTH, "unix-bandwidth", MEGABYTES_PER_SECOND, channel_bandwidth, CHANNEL_UNIX, 64 * KIB, "64 KiB writes to a Unix socket"},
-    {BANDWIDTH, "udp-bandwidth", MEGABYTES_PER_SECOND, channel_bandwidth, CHANNEL_UDP, 32 * KIB, "32 KiB datagrams over loopback"},
-    {BANDWIDTH, "tcp-bandwidth", MEGABYTES_PER_SECOND, channel_bandwidth, CHANNEL_TCP, 64 * KIB, "64 KiB writes to loopback TCP"},
+    {BANDWIDTH, "pipe-bandwidth", MEGABYTES_PER_SECOND, stream_bandwidth, CHANNEL_PIPE, 64 * KIB, "64 KiB writes to a pipe"},
+    {BANDWIDTH, "unix-bandwidth", MEGABYTES_PER_SECOND, stream_bandwidth, CHANNEL_UNIX, 64 * KIB, "64 KiB writes to a Unix socket"},
+    {BANDWIDTH, "udp-bandwidth", MEGABYTES_PER_SECOND, datagram_bandwidth, CHANNEL_UDP, 32 * KIB, "32 KiB datagrams over loopback"},
+    {BANDWIDTH, "tcp-bandwidth", MEGABYTES_PER_SECOND, stream_bandwidth, CHANNEL_TCP, 64 * KIB, "64 KiB writes to loopback TCP"},
 
     {FILES, "file-create-0k", MICROSECONDS, file_create, 0, 0, "create an empty file"},
     {FILES, "file-delete-0k", MICROSECONDS, file_delete, 0, 0, "delete it"},

@@ -5,42 +5,47 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static enum child_task task;
-static char empty_program[PATH_MAX];
+static struct channel_end forker;
 
-static _Noreturn void do_task(void)
+static _Noreturn void become_forker(enum child_task task, struct channel_end end)
 {
+    char self[PATH_MAX] = "", program[PATH_MAX], empty[PATH_MAX];
+    must("/proc/self/exe", readlink("/proc/self/exe", self, sizeof self - 1));
+    const char *folder = dirname(self);
+    snprintf(program, sizeof program, "%s/system/forker", folder);
+    snprintf(empty, sizeof empty, "%s/system/empty", folder);
+    const char *const commands[][6] = {
+        [CHILD_EXITS] = {program},
+        [CHILD_EXECUTES] = {program, empty},
+        [CHILD_RUNS_SHELL] = {program, "/bin/sh", "-c", "\"$0\"", empty},
+    };
+    must("dup2", dup2(end.in, STDIN_FILENO));
+    must("dup2", dup2(end.out, STDOUT_FILENO));
     /* The user's environment would change the time: locales are loaded, libraries preloaded. */
-    char *const environment[] = {NULL};
-    if (task == CHILD_EXECUTES)
-        must(empty_program, execle(empty_program, empty_program, NULL, environment));
-    if (task == CHILD_RUNS_SHELL)
-        must("/bin/sh", execle("/bin/sh", "sh", "-c", "\"$0\"", empty_program, NULL, environment));
-    _exit(0);
+    execve(program, (char *const *)commands[task], (char *const[]){NULL});
+    worker_call_failed(program);
 }
 
-static void fork_and_wait(size_t count)
+static void start_children(size_t count)
 {
-    for (int status; count--;) {
-        pid_t child = must("fork", fork());
-        if (child == 0)
-            do_task();
-        must("waitpid", waitpid(child, &status, 0));
-        if (status != 0)
-            worker_fail("%s failed", empty_program);
-    }
+    char failed = 1;
+    must("write", write(forker.out, &count, sizeof count));
+    must("read", read(forker.in, &failed, 1));
+    if (failed)
+        worker_fail("a child process could not be run");
 }
 
 double start_process(const struct probe *probe)
 {
-    char self[PATH_MAX] = "";
-    must("/proc/self/exe", readlink("/proc/self/exe", self, sizeof self - 1));
-    snprintf(empty_program, sizeof empty_program, "%s/system/empty", dirname(self));
-    task = probe->kind;
-    return time_each(fork_and_wait);
+    struct channel_end ends[2];
+    channel_open(CHANNEL_PIPE, ends);
+    if (fork_peer())
+        become_forker(probe->kind, ends[1]);
+    close(ends[1].out); /* so that its end is seen */
+    forker = ends[0];
+    return time_each(start_children);
 }
 
 /* A token goes round a ring of processes, each of which reads its own working set. */
