@@ -22,3 +22,15 @@ isacheck = executable(
   kwargs: static_program,
   install: true,
 )
+
+foreach shell, place : {
+  'bash': 'bash-completion/completions/isacheck',
+  'fish': 'fish/vendor_completions.d/isacheck.fish',
+  'zsh': 'zsh/site-functions/_isacheck',
+}
+  install_data(
+    'completions/isacheck.' + shell,
+    install_dir: get_option('datadir') / fs.parent(place),
+    rename: fs.name(place),
+  )
+endforeach

@@ -1,40 +1,9 @@
 """The everyday check beside its peers, and --from over many files."""
-import os
-import random
-import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[1]
-BUILD = Path(os.environ.get("ISACHECK_BUILD", SOURCE / "build")).resolve()
-ISACHECK = str(BUILD / "cli/isacheck")
-
-
-def seconds(command: list[str]) -> float:
-    silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    start = time.perf_counter()
-    _, status = os.waitpid(os.posix_spawn(command[0], command, {}, file_actions=silence), 0)
-    elapsed = time.perf_counter() - start
-    if status:
-        raise SystemExit(f"{command[:3]} failed")
-    return elapsed
-
-
-def medians(commands: dict[str, list[str]], rounds: int) -> dict[str, float]:
-    """Every round runs each command once, in a new order."""
-    times: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(rounds):
-        for name in random.sample(list(commands), len(commands)):
-            times[name].append(seconds(commands[name]))
-    return {name: statistics.median(values) for name, values in times.items()}
-
-
-def empty_program(folder: Path) -> str:
-    subprocess.run(["musl-gcc", "-O2", "-static", "-xc", "-", "-o", folder / "empty"],
-                   input=b"int main(void) { return 0; }", check=True)
-    return str(folder / "empty")
+from timing import ISACHECK, empty_program, medians
 
 
 def one_machine(folder: Path) -> None:

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from check import BUILD, ISACHECK, empty_program, medians
+from timing import BUILD, ISACHECK, empty_program, medians
 
 INSTALLER = "/usr/lib/debian-installer/images/12/amd64/text/debian-installer/amd64/initrd.gz"
 

@@ -37,6 +37,7 @@ void progress_show(const char *format, ...)
     va_end(args);
     fputs("\r\033[K", stderr);
     print_untrusted(stderr, line);
+    fputc('\r', stderr); /* so that a sudden error starts its own line */
 }
 
 void progress_clear(void)

@@ -1,6 +1,5 @@
 """The initramfs guard as PID 1 of Debian's kernel."""
 import re
-from pathlib import Path
 
 import pytest
 
@@ -9,7 +8,6 @@ from support.images import INIT_REACHED, cpio_of, v3_init, v3_initrd
 from support.initrds import COMPRESSORS, compressed, with_bootconfig
 from support.machine import Machine, refusal_line
 
-INSTALLER = Path("/usr/lib/debian-installer/images/12/amd64/text/debian-installer/amd64")
 PANIC = "Attempted to kill init"
 
 
@@ -46,6 +44,7 @@ def test_init_inherits_the_same_after_a_pass_and_after_continue(tmp_path, plain)
                 machine.type_on_serial("c")
             machine.wait_for(INIT_REACHED)
             assert ("isacheck" in machine.serial) == (requirement == "v4")
+            assert ("log has the refusal" in machine.serial) == (requirement == "v4")
             inherited += re.findall("inherited: .*", machine.serial)
     assert "pid 1, /init single extra" in inherited[0] and "colour=blue" in inherited[0]
     assert inherited == [inherited[0]] * 3
@@ -114,13 +113,14 @@ def test_the_kernel_reads_each_compression(tmp_path, compression):
         machine.wait_for(INIT_REACHED)
 
 
-@pytest.mark.skipif(not INSTALLER.exists(), reason="debian-installer-12-netboot-amd64 is absent")
 @pytest.mark.parametrize("cpu, expected", [
     ("Haswell", "Select a language"),
     pytest.param("IvyBridge", refusal_line(), marks=pytest.mark.matrix)])
 def test_debians_installer(tmp_path, cpu, expected):
-    initrd = guarded(INSTALLER / "initrd.gz", tmp_path)
+    installer = packages.unpacked("debian-installer-12-netboot-amd64") / (
+        "usr/lib/debian-installer/images/12/amd64/text/debian-installer/amd64")
+    initrd = guarded(installer / "initrd.gz", tmp_path)
     run(need("gzip"), "--test", initrd)
-    with Machine(tmp_path, cpu, "bios", "-kernel", INSTALLER / "linux", "-initrd", initrd,
+    with Machine(tmp_path, cpu, "bios", "-kernel", installer / "linux", "-initrd", initrd,
                  "-append", "console=ttyS0 quiet", memory=1024) as machine:
         assert machine.wait_for("Select a language", refusal_line(), PANIC) == expected

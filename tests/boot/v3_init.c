@@ -1,9 +1,13 @@
 /* Stands for the init of a distribution built for x86-64-v3. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/klog.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { READ_ALL = 3 };
 
 /* What it was started with, to compare with and without a guard. */
 static void print_inheritance(char **argv)
@@ -33,6 +37,10 @@ static void print_handover(void)
     mount("sysfs", "/sys", "sysfs", 0, NULL);
     if (access("/sys/firmware/acpi/tables/ISAC", F_OK) == 0)
         puts("an earlier guard was told to continue");
+
+    static char log[1 << 20];
+    if (klogctl(READ_ALL, log, sizeof log - 1) > 0 && strstr(log, "unsupported CPU: needs"))
+        puts("the kernel's log has the refusal");
 }
 
 int main(__attribute__((unused)) int argc, char **argv)

@@ -1,0 +1,63 @@
+#compdef isacheck
+
+local require='--require[a level, features or both]:requirement:(v1 v2 v3 v4)'
+local formats='text json'
+local -a options
+
+case ${words[(r)(--bench|compare|embed|scan)]} in
+--bench)
+    formats+=' markdown csv html'
+    options=(
+        '--bench[measure what a higher level gains]'
+        '--levels[the levels to compare]:levels:(v1,v2 v2,v3 v3,v4 v3,v3)'
+        '--only[only the workloads that match]:pattern:'
+        '--list[name the workloads]'
+        '--time[how long to measure]:seconds:'
+        '-O2[optimise as distributions do]'
+        '-O3[optimise further]'
+        '--suite[what to measure]:suite:(kernels system)'
+        '--build[build for each level]:command:_cmdstring'
+        '*--run[a command to time]:command:_cmdstring'
+    ) ;;
+compare)
+    formats+=' markdown csv html'
+    options=('--names[what to call the files]:names:' '*:result:_files') ;;
+embed)
+    options=(
+        {-o,--output}'[the file to write]:file:_files'
+        $require
+        '--name[what cannot run]:text:'
+        '--url[where to get another build]:address:'
+        '--on-fail[what a guard does]:mode:(stop warn poweroff)'
+        '--next[the loader that an EFI guard starts]:path:'
+        '--sign-key[the Secure Boot key]:file:_files'
+        '--sign-cert[its certificate]:file:_files'
+        '--inspect[show the guards in an image]'
+        '*:image:_files'
+    ) ;;
+scan)
+    options=(
+        $require
+        '--strict[also fail on what a file contains]'
+        '--all[describe every file]'
+        '*:path:_files'
+    ) ;;
+*)
+    formats+=' prometheus nfd'
+    options=(
+        '--level[print the level alone]'
+        $require
+        '--dump[print the raw snapshot]'
+        '--from[judge other machines]:file:_files'
+        '--bench[measure what a higher level gains]'
+        '--version[print the version]'
+    )
+    if (( CURRENT == 2 )); then
+        options+=('1:command:(compare embed scan)')
+    else
+        options+=('*:file:_files')
+    fi ;;
+esac
+
+_arguments $options '--json[print JSON]' "--format[how to print]:format:($formats)" \
+    '--help[print help]'

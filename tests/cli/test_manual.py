@@ -1,0 +1,56 @@
+"""The manual and the completions keep up with each command's --help, and links lead somewhere."""
+import re
+
+import pytest
+
+from support import SOURCE, isacheck, need, run
+
+COMPLETIONS = SOURCE / "cli/completions"
+
+
+def bash_offers(words):
+    script = (f"source {COMPLETIONS}/isacheck.bash; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1))\n"
+              '_isacheck isacheck "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}"')
+    return run("bash", "-c", script, "bash", *words).stdout
+
+
+def fish_offers(words):
+    return run(need("fish"), "--no-config", "-c",
+               f"source {COMPLETIONS}/isacheck.fish; complete -C '{' '.join(words)}'").stdout
+
+
+def zsh_offers(words):
+    """Listed by a real interactive shell, which zpty gives a terminal."""
+    script = """
+        zmodload zsh/zpty; zpty shell zsh -f
+        zpty -w shell "autoload compinit; compinit -uD; _x() { source $1 }; compdef _x isacheck"
+        zpty -w shell "$2\t\C-uecho do''ne"
+        zpty -r shell listed '*done*'; print -r -- $listed"""
+    return run(need("zsh"), "-fc", script, "zsh", COMPLETIONS / "isacheck.zsh", " ".join(words),
+               env={"PATH": "/usr/bin", "TERM": "vt100", "LINES": "100"}, timeout=60).stdout
+
+
+def options_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+@pytest.mark.parametrize("command", [[], ["--bench"], ["compare"], ["embed"], ["scan"]], ids=str)
+def test_every_option_is_in_the_manual_and_completed(command):
+    described = re.findall(r"^ +(?:-\w, )?--.*?(?:  |$)", isacheck(*command, "--help").stdout, re.M)
+    options = options_in(" ".join(described))
+    assert len(options) >= 4
+    assert options <= options_in((SOURCE / "docs/isacheck.1.scd").read_text())
+    for offers in (bash_offers, fish_offers, zsh_offers):
+        assert options <= options_in(offers(["isacheck", *command, "--"])), offers.__name__
+
+
+@pytest.mark.parametrize("offers", [bash_offers, fish_offers, zsh_offers])
+def test_values_are_completed(offers):
+    assert "poweroff" in offers(["isacheck", "embed", "--on-fail", ""])
+    assert "embed" in offers(["isacheck", ""])
+
+
+def test_links_in_the_docs():
+    for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
