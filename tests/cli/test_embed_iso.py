@@ -167,7 +167,7 @@ def test_a_full_esp_grows(tmp_path):
     grown = tmp_path / "grown.img"
     grown.write_bytes(out.read_bytes()[esp_offset(out):])
     assert run(need("blkid"), "-p", "-s", "LABEL", "-s", "UUID", "-o", "value",
-               grown).stdout == "BOOT FILES\n1234-ABCD\n"
+               grown).stdout == "Boot files\n1234-ABCD\n"
     sectors, = struct.unpack_from("<H", grown.read_bytes(), 19)
     assert sectors * 512 > layout.esp_image.stat().st_size
     run(need("fsck.fat"), "-n", grown)
@@ -273,6 +273,14 @@ def test_without_rock_ridge_or_joliet(tmp_path, dropped):
     assert listing(iso, "-read_fs", "ecma119") <= listing(out, "-read_fs", "ecma119")
     assert stages(report)["uefi", "cd"] == "before-kernel"
     assert all(entry["guarded"] for entry in report["entries"])
+
+
+def test_a_disk_id_that_xorriso_did_not_make(tmp_path):
+    iso = rhel9(tmp_path).write()
+    with iso.open("r+b") as file:
+        file.seek(440)
+        file.write(b"\x78\x56\x34\x12")
+    assert "12345678" in identity(embed(iso)[0])[1][0]
 
 
 def test_an_image_with_hfs_plus(tmp_path):

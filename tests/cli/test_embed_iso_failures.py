@@ -81,6 +81,16 @@ def test_no_room(tmp_path, limit_mib):
     assert "File too large" in message
 
 
+def test_an_input_that_shrinks_while_it_is_copied(tmp_path):
+    layout = ubuntu(tmp_path)
+    layout.options = layout.options[:layout.options.index("-l")]
+    layout.tree["z"] = bytes(8 << 20)
+    iso = layout.write()
+    env = path_with(tmp_path, xorriso='xorriso "$@" || exit\n'
+                    f'[[ $* != */output\\ * ]] || truncate -s {iso.stat().st_size - (1 << 20)} {iso}')
+    assert "could not be copied" in fails(iso, env=env)
+
+
 def test_the_input_under_another_name(tmp_path):
     iso = ubuntu(tmp_path).write()
     original = iso.read_bytes()

@@ -124,7 +124,8 @@ class Layout:
         root = self.folder / "tree"
         if self.esp:
             fat_image(self.esp_image, self.esp, self.esp_spare_kib)
-            run(need("mlabel"), "-i", self.esp_image, "-N", "1234ABCD", "::BOOT FILES")
+            run(need("fatlabel"), self.esp_image, "Boot files")
+            run(need("fatlabel"), "--volume-id", self.esp_image, "1234ABCD")
         if self.esp_in_tree:
             self.tree[self.esp_in_tree] = self.esp_image
         self._fill(root)

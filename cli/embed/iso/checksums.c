@@ -275,8 +275,10 @@ void checksums_prepare(const struct survey *survey, struct strings *warnings)
     if (implant.count)
         tool_require(implant.items[0]);
     struct files lists = lists_in(tree);
-    foreach (list, lists)
+    foreach (list, lists) {
+        (*list)->was_read = true; /* it will be, in the output */
         if (!file_folder(*list)[0] && has_suffix((*list)->path, "sum.txt"))
             list_new_files(tree, *list);
+    }
     report_signatures(survey, lists, warnings);
 }

@@ -1,5 +1,6 @@
 #include "fat.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -95,7 +96,9 @@ static const char *serial_of(const char *image)
 static const char *label_of(const char *image)
 {
     struct span said = TOOL_RUN(READING, "mlabel", "-s", "-i", scratch_name(image), "::");
-    struct span label = span_after(said, "label is ");
+    struct span label = span_after(said, "label is "), short_label = span_after(said, "(abbr=");
+    if (short_label.start)
+        return pool_string(span_trim(span_take(&short_label, ")")));
     return label.start ? pool_string(span_take_line(&label)) : "";
 }
 
@@ -139,6 +142,24 @@ static uint64_t size_with_room(const struct volume *volume, uint64_t size)
     return (size + MIB - 1) / MIB * MIB;
 }
 
+/* mtools would put the label in capitals, so it is given a stand-in, which is then overwritten. */
+#define STAND_IN_LABEL "ISACHECKLBL"
+
+static void write_label(const char *image, const char *label)
+{
+    enum { END_OF_ROOT_AT_MOST = 16 << 20 };
+    struct range range = range_of_file(image);
+    struct span head = range_head(range, END_OF_ROOT_AT_MOST), padded = span_of(STAND_IN_LABEL);
+    padded.start = pool_format("%-11s", label);
+    int fd = open(image, O_WRONLY | O_CLOEXEC);
+    for (struct span rest = head; (rest = span_after(rest, STAND_IN_LABEL)).start;) {
+        lseek(fd, rest.start - head.start - (off_t)padded.length, SEEK_SET);
+        write_all(fd, padded);
+    }
+    file_close(fd);
+    close(range.fd);
+}
+
 static const char *format_like(const char *model, uint64_t size)
 {
     enum { SMALLEST_FAT32 = 33 << 20 };
@@ -147,11 +168,12 @@ static const char *format_like(const char *model, uint64_t size)
         COMMAND("mformat", "-C", "-i", scratch_name(image), "-h", "64", "-s", "32", "-T",
                 pool_format("%ju", (uintmax_t)size / SECTOR), "-N", serial_of(model));
     if (label[0])
-        STRINGS_ADD(&command, "-v", label);
+        STRINGS_ADD(&command, "-v", STAND_IN_LABEL);
     if (is_fat32(boot_sector_of(model)) && size >= SMALLEST_FAT32)
         STRINGS_ADD(&command, "-F");
     STRINGS_ADD(&command, "::");
     tool_run(WRITING, command);
+    write_label(image, label);
     return image;
 }
 

@@ -73,14 +73,15 @@ void iso_embed(const struct request *request)
     struct survey before = survey_input(request);
     plan(&before, request, &warnings);
 
-    struct image *output = write_image(before.image, output_draft());
-    progress_show("Checking the image");
+    struct written_image written = write_image(before.image, output_draft());
+    struct image *output = written.image;
     verify_image(before.image, output);
     struct survey after = survey_image(output);
     struct coverage coverage = coverage_of(&after);
     verify_boot_paths(&before, &after, &coverage, request);
 
     checksums_refresh_lists(before.image, output);
+    write_image_finish(written);
     checksums_implant(before.image, output);
     progress_show("Waiting for the disk");
     output_commit();

@@ -55,10 +55,8 @@ static void recognise_loader(struct program *program, struct span bytes)
 {
     struct span version;
     if (has_section(bytes, "mods")) {
-        program->kind = PROGRAM_GRUB;
-        program->can_run_guard = span_after(bytes, "grub_cmd_chainloader").start ||
-                                 span_after(bytes, "/chainloader.c").start ||
-                                 span_after(bytes, "Load another boot loader").start ||
+        program->kind = PROGRAM_GRUB; /* chainloader is built in, by its help, or in a memdisk */
+        program->can_run_guard = span_after(bytes, "Load another boot loader").start ||
                                  span_after(bytes, "chain.mod").start;
     } else if ((version = span_after(bytes, "#### LoaderInfo: systemd-boot ")).start) {
         program->kind = PROGRAM_SYSTEMD_BOOT;

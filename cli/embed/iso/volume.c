@@ -166,6 +166,7 @@ struct range file_range(struct file *file)
         errx(STATUS_TROUBLE, "cannot read %s: it is stored in scattered pieces", file->path);
     if (file->range.fd < 0 && file->volume->extract)
         file->volume->extract(file);
+    file->was_read = true;
     return file->range;
 }
 

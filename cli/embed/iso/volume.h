@@ -9,6 +9,7 @@ struct file {
     const char *path; /* from the volume's root, beginning with '/' */
     const char *link; /* the target, if it is a symbolic link */
     bool is_folder;
+    bool was_read;
     bool is_scattered; /* in several pieces, so that `range` holds only its size */
     const char *mode;  /* in an ISO tree, as ls shows them */
     const char *owner;

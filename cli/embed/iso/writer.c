@@ -7,11 +7,13 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "common/status.h"
 #include "common/terminal.h"
+#include "embed/workspace.h"
 #include "recipe.h"
 #include "tool.h"
 
@@ -22,13 +24,15 @@ struct piece {
     uint64_t place;
 };
 
+struct pieces LIST_OF(struct piece);
+
 struct writer {
     const struct image *input;
     int fd;
     struct tool xorriso;
     int from_xorriso;
     uint64_t received;
-    struct LIST_OF(struct piece) pieces;
+    struct pieces first, bulk;
 };
 
 static void seek(const struct writer *writer, uint64_t place)
@@ -37,7 +41,7 @@ static void seek(const struct writer *writer, uint64_t place)
         err(STATUS_TROUBLE, "cannot write the output");
 }
 
-static struct span written(const struct writer *writer, uint64_t place, size_t size)
+static struct span read_back(const struct writer *writer, uint64_t place, size_t size)
 {
     return range_head((struct range){writer->fd, place, size}, size);
 }
@@ -67,7 +71,7 @@ static bool receive_folders(struct writer *writer)
     if (!input->boot_images.count || strings_have(input->boot_commands, "-hfsplus"))
         return false;
     receive(writer, BOOT_RECORD_AT + ISO_BLOCK);
-    struct span record = written(writer, BOOT_RECORD_AT, ISO_BLOCK);
+    struct span record = read_back(writer, BOOT_RECORD_AT, ISO_BLOCK);
     receive(writer, (number_at(record, CATALOG_BLOCK_AT, 4) + 1) * ISO_BLOCK);
     return true;
 }
@@ -78,7 +82,7 @@ enum { GPT_OWN_AT = 24, GPT_OTHER_AT = 32, GPT_TABLE_AT = 72, GPT_HEADER_SIZE = 
 
 static struct span gpt_header(const struct writer *writer)
 {
-    struct span header = written(writer, DISK_SECTOR, DISK_SECTOR);
+    struct span header = read_back(writer, DISK_SECTOR, DISK_SECTOR);
     return bytes_at(header, 0, "EFI PART") ? header : span_of("");
 }
 
@@ -90,7 +94,7 @@ static uint64_t larger(uint64_t a, uint64_t b)
 static void set_size(const struct writer *writer)
 {
     enum { VOLUME_BLOCKS_AT = 16 * ISO_BLOCK + 80, MBR_TABLE_AT = 446, MBR_ROW = 16 };
-    struct span head = written(writer, 0, 17 * ISO_BLOCK);
+    struct span head = read_back(writer, 0, 17 * ISO_BLOCK);
     uint64_t sectors = number_at(gpt_header(writer), GPT_OTHER_AT, 8) + 1;
     for (size_t at = MBR_TABLE_AT; bytes_at(head, 510, "\x55\xAA") && at < 510; at += MBR_ROW)
         sectors = larger(sectors, number_at(head, at + 8, 4) + number_at(head, at + 12, 4));
@@ -111,7 +115,7 @@ static void write_backup_gpt(const struct writer *writer)
         return;
     size_t table_size = number_at(header, ROWS_AT, 4) * number_at(header, ROW_SIZE_AT, 4);
     struct span table =
-        written(writer, number_at(header, GPT_TABLE_AT, 8) * DISK_SECTOR, table_size);
+        read_back(writer, number_at(header, GPT_TABLE_AT, 8) * DISK_SECTOR, table_size);
     uint64_t table_sector = number_at(header, GPT_OTHER_AT, 8) - table_size / DISK_SECTOR;
 
     char *backup = pool_string(header);
@@ -147,6 +151,17 @@ static bool find_source(const struct image *input, const struct file *file, stru
     return source->size == file->range.size;
 }
 
+static bool is_bulk(const struct image *input, const char *path)
+{
+    const struct file *file = volume_entry(&input->tree, path);
+    bool bulk = file && !file->was_read && !volume_change_of(&input->tree, path);
+    foreach (boot, input->boot_images)
+        bulk = bulk && boot->start != file->range.start;
+    foreach (partition, input->partitions)
+        bulk = bulk && partition->start != file->range.start;
+    return bulk;
+}
+
 /* Returns how much xorriso has to write, since nothing else can. */
 static uint64_t plan_files(struct writer *writer, const struct image *output)
 {
@@ -158,8 +173,9 @@ static uint64_t plan_files(struct writer *writer, const struct image *output)
             continue;
         if (file->is_scattered)
             return EVERYTHING;
+        struct pieces *pieces = is_bulk(writer->input, file->path) ? &writer->bulk : &writer->first;
         if (find_source(writer->input, file, &source))
-            LIST_ADD(writer->pieces, (struct piece){source, file->range.start});
+            LIST_ADD(*pieces, (struct piece){source, file->range.start});
         else
             needed = larger(needed, file->range.start + file->range.size);
     }
@@ -177,7 +193,7 @@ static bool plan_partitions(struct writer *writer, const struct image *output)
                                                : image_part(input, old->start, old->size);
         if (old->number != new->number || source.size > new->size)
             return false;
-        LIST_ADD(writer->pieces, (struct piece){source, new->start});
+        LIST_ADD(writer->first, (struct piece){source, new->start});
     }
     return true;
 }
@@ -188,13 +204,15 @@ static int compare_places(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* The disk is set to work as the copy goes, so that little is left for the final sync. */
-static void copy_pieces(struct writer *writer, uint64_t total)
+/* The disk is set to work as the copy goes, so that little is left for the final sync. Progress is
+ * shown unless `total` is 0. */
+static void copy_pieces(const struct writer *writer, struct pieces pieces, uint64_t total)
 {
     enum { STEP = 16 << 20 };
     uint64_t done = 0, flushed = 0;
-    qsort(writer->pieces.items, writer->pieces.count, sizeof(struct piece), compare_places);
-    foreach (piece, writer->pieces) {
+    if (pieces.count)
+        qsort(pieces.items, pieces.count, sizeof(struct piece), compare_places);
+    foreach (piece, pieces) {
         bool is_another_name = piece->place < done;
         if (is_another_name || piece->place + piece->source.size <= writer->received)
             continue;
@@ -208,25 +226,56 @@ static void copy_pieces(struct writer *writer, uint64_t total)
             sync_file_range(writer->fd, (off_t)flushed, (off_t)(done - flushed),
                             SYNC_FILE_RANGE_WRITE);
             flushed = done;
-            progress_show("Writing the image: %u%%", (unsigned)(100 * done / total));
+            if (total)
+                progress_show("Writing the image: %u%%", (unsigned)(100 * done / total));
         }
     }
 }
 
-static void complete(struct writer *writer, const char *path)
+/* xorriso makes up a new one for isolinux's MBR. */
+static void keep_disk_id(const struct writer *writer)
 {
-    set_size(writer);
-    const struct image *layout = image_read(path, "the new image");
-    uint64_t needed = plan_partitions(writer, layout) ? plan_files(writer, layout) : EVERYTHING;
-    receive(writer, needed);
-    if (needed == EVERYTHING)
+    enum { DISK_ID_AT = 440, DISK_ID_SIZE = 4 };
+    if (!writer->input->partitions.count)
         return;
-    tool_stop(&writer->xorriso);
-    copy_pieces(writer, layout->range.size);
-    write_backup_gpt(writer);
+    seek(writer, DISK_ID_AT);
+    range_copy(image_part(writer->input, DISK_ID_AT, DISK_ID_SIZE), writer->fd);
 }
 
-struct image *write_image(const struct image *input, const char *path)
+/* Returns whether xorriso was stopped with the bulk still to be copied. */
+static bool write_all_but_bulk(struct writer *writer, const char *path)
+{
+    uint64_t needed = EVERYTHING;
+    if (receive_folders(writer)) {
+        set_size(writer);
+        const struct image *layout = image_read(path, "the new image");
+        if (plan_partitions(writer, layout))
+            needed = plan_files(writer, layout);
+    }
+    receive(writer, needed);
+    tool_stop(&writer->xorriso);
+    keep_disk_id(writer);
+    if (needed == EVERYTHING)
+        return false;
+    copy_pieces(writer, writer->first, 0);
+    write_backup_gpt(writer);
+    return true;
+}
+
+static pid_t start_copier(const struct writer *writer)
+{
+    pid_t copier = workspace_fork();
+    if (copier < 0)
+        err(STATUS_TROUBLE, "cannot start a process");
+    if (copier == 0) {
+        copy_pieces(writer, writer->bulk, (uint64_t)lseek(writer->fd, 0, SEEK_END));
+        file_close(writer->fd);
+        _exit(STATUS_OK);
+    }
+    return copier;
+}
+
+struct written_image write_image(const struct image *input, const char *path)
 {
     int ends[2];
     struct writer writer = {input, .fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
@@ -237,11 +286,15 @@ struct image *write_image(const struct image *input, const char *path)
     writer.from_xorriso = ends[0];
     close(ends[1]);
 
-    if (receive_folders(&writer))
-        complete(&writer, path);
-    else
-        receive(&writer, EVERYTHING);
+    pid_t copier = write_all_but_bulk(&writer, path) ? start_copier(&writer) : 0;
     close(writer.from_xorriso);
     file_close(writer.fd);
-    return image_read(path, "the new image");
+    return (struct written_image){image_read(path, "the new image"), copier};
+}
+
+void write_image_finish(struct written_image written)
+{
+    int status = 0;
+    if (written.copier && (waitpid(written.copier, &status, 0) < 0 || status != 0))
+        errx(STATUS_TROUBLE, "the image's files could not be copied; nothing was written");
 }
