@@ -1,11 +1,14 @@
-/* How much of the suite's processor went to other work. */
+/* How much time went to other work. It matters on the suite's own processor, and on the others
+ * too, which share its caches, memory and power. */
 #pragma once
 
+/* Seconds, from arbitrary starts. */
 struct load {
-    double wall, others; /* in seconds, from arbitrary starts; `others` is NAN if not known */
+    double wall;
+    double on_own_cpu, on_average_cpu; /* NAN if not known */
 };
 
 struct load load_now(int cpu);
 
-/* From 0 to 1, or NAN where it cannot be told. */
+/* The larger of the two shares, from 0 to 1, or NAN where it cannot be told. */
 double load_share_since(struct load start, int cpu);

@@ -73,7 +73,7 @@ static void add_failed(struct report *report, const struct series *series)
 static void add_measured(struct report *report, const struct series *series, bool disturbed)
 {
     const char *mark =
-        "Other work shared the processor, so this cannot be relied on. Stop that work, or choose another processor with taskset.";
+        "Other work was running, so this cannot be relied on. Stop it, and measure again.";
     struct row *row = add_row(report, series->probe, disturbed ? mark : NULL);
     json_object_set_new(row->details, "disturbed", json_boolean(disturbed));
     double *logarithms = allocated(calloc(series->count, sizeof *logarithms));
@@ -113,7 +113,7 @@ static void measure(struct report *report, struct series *series, size_t count, 
     take_rounds(series, count, &plan);
     double others = load_share_since(start, plan.cpu);
     if (!isnan(others))
-        report_add_fact(report, "other work", "%.0f%% of that CPU's time", 100 * others);
+        report_add_fact(report, "other work", "%.0f%% of the time", 100 * others);
     for (size_t i = 0; i < count; i++) {
         if (series[i].failure || series[i].count == 0)
             add_failed(report, &series[i]);
