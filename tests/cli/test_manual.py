@@ -1,5 +1,9 @@
 """The manual and the completions keep up with each command's --help, and links lead somewhere."""
+import os
+import pty
 import re
+import select
+import subprocess
 
 import pytest
 
@@ -19,15 +23,28 @@ def fish_offers(words):
                f"source {COMPLETIONS}/isacheck.fish; complete -C '{' '.join(words)}'").stdout
 
 
+def read_until(terminal, mark):
+    seen = ""
+    while mark not in seen:
+        assert select.select([terminal], [], [], 20)[0], seen
+        seen += os.read(terminal, 65536).decode()
+    return seen
+
+
 def zsh_offers(words):
-    """Listed by a real interactive shell, which zpty gives a terminal."""
-    script = """
-        zmodload zsh/zpty; zpty shell zsh -f
-        zpty -w shell "autoload compinit; compinit -uD; _x() { source $1 }; compdef _x isacheck"
-        zpty -w shell "$2\t\C-uecho do''ne"
-        zpty -r shell listed '*done*'; print -r -- $listed"""
-    return run(need("zsh"), "-fc", script, "zsh", COMPLETIONS / "isacheck.zsh", " ".join(words),
-               env={"PATH": "/usr/bin", "TERM": "vt100", "LINES": "100"}, timeout=60).stdout
+    """Only an interactive shell completes."""
+    ours, theirs = pty.openpty()
+    shell = subprocess.Popen([need("zsh"), "-fi"], stdin=theirs, stdout=theirs, stderr=theirs,
+                             env={"PATH": "/usr/bin", "TERM": "vt100"}, start_new_session=True)
+    try:
+        os.write(ours, f"autoload compinit; compinit -uD; _x() {{ . {COMPLETIONS}/isacheck.zsh }}; "
+                       "compdef _x isacheck; PS1=rea''dy\n".encode())
+        read_until(ours, "ready")
+        os.write(ours, f"{' '.join(words)}\x04\x15echo do''ne\n".encode())
+        return read_until(ours, "done")
+    finally:
+        shell.kill()
+        shell.wait()
 
 
 def options_in(text):
