@@ -9,7 +9,7 @@ void guard_main(void);
 /* It would survive a warm restart, so it is also taken away. */
 static void set_continue_mark(bool set)
 {
-    static const char mark[] = GUARD_CONTINUE_MARK;
+    static const uint8_t mark[] = GUARD_CONTINUE_MARK;
     if (set)
         for (size_t i = 0; mark[i]; i++)
             poke(GUARD_CONTINUE_ADDRESS + i, mark[i]);

@@ -58,10 +58,12 @@ void snapshot_read(struct isacheck_snapshot *snapshot, cpuid_function *cpuid, in
 /* CPUID spells strings four characters a register, and pads them with NULs. */
 static void add_registers(struct text *text, const uint32_t *registers, size_t count)
 {
-    struct span characters = {(const char *)registers, 0};
-    while (characters.length < count * sizeof *registers && characters.start[characters.length])
-        characters.length++;
-    text_add_ascii(text, characters);
+    for (size_t i = 0; i < 4 * count; i++) {
+        char character = (char)(registers[i / 4] >> 8 * (i % 4));
+        if (!character)
+            return;
+        text_add_ascii(text, (struct span){&character, 1});
+    }
 }
 
 void snapshot_vendor(const struct isacheck_snapshot *snapshot, char out[SIGNATURE_SIZE])

@@ -14,8 +14,10 @@ ISACHECK = str(BUILD / "cli/isacheck")
 
 def seconds(command: list[str]) -> float:
     silence: list[tuple[Any, ...]] = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    environment: dict[str, str] = {}
     start = time.perf_counter()
-    _, status = os.waitpid(os.posix_spawn(command[0], command, {}, file_actions=silence), 0)
+    child = os.posix_spawn(command[0], command, environment, file_actions=silence)
+    _, status = os.waitpid(child, 0)
     elapsed = time.perf_counter() - start
     if status:
         raise SystemExit(f"{command[:3]} failed")

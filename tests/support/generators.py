@@ -1,5 +1,5 @@
-"""The real initramfs generators, in a throwaway root: this machine's /usr and /etc under an overlay,
-with the generator's packages and isacheck unpacked over them."""
+"""The real initramfs generators, in a throwaway root: this machine's /usr and /etc under an
+overlay, with the generator's packages and isacheck unpacked over them."""
 import os
 import re
 import shutil
