@@ -1,17 +1,21 @@
 """Guarded ISOs on a new and an old processor. `-m matrix` adds every other combination."""
 import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 
+from support import BUILD, SOURCE, isacheck_json
 from support.images import INIT_REACHED, fat_image
 from support.isos import embed, replayed, sign_as_a_distribution, stages, tree_of
-from support.layouts import LAYOUTS, debian, fedora, kiwi, ubuntu
+from support.layouts import LAYOUTS, debian, fedora, isolinux, kiwi, ubuntu
 from support.machine import Machine, medium, refusal_line
 from support.packages import unpacked
 
 NEW, OLD = "Haswell", "IvyBridge"
 KERNEL_STARTED = "Linux version"
+USUAL_STAGES = {"bios": "before-loader", "uefi": "before-kernel", "secure": "after-kernel"}
 FAILURES = ("Kernel panic", "Verification failed", "failed to load Boot", "Boot failed", "grub>")
 
 
@@ -45,8 +49,7 @@ def cases(everything, usual):
 def test_layout(tmp_path, layout, firmware, kind, cpu):
     iso, report = embed(LAYOUTS[layout](tmp_path).write())
     stage = stages(report)[firmware.replace("secure", "secure-boot"), kind]
-    assert stage == {"bios": "before-loader", "uefi": "before-kernel",
-                     "secure": "after-kernel"}[firmware]
+    assert stage == USUAL_STAGES[firmware]
     expect(tmp_path, cpu, firmware, medium(iso, kind), stage)
 
 
@@ -98,6 +101,29 @@ def test_embedding_again_lets_the_old_processor_past(tmp_path):
 
 
 @pytest.mark.matrix
+@pytest.mark.parametrize("firmware", ["bios", "uefi", "secure"])
+@pytest.mark.parametrize("cpu", [NEW, OLD])
+def test_placed_by_hand_as_the_docs_say(tmp_path, firmware, cpu):
+    def guard(source):
+        return embed(source, name=f"guarded-{source.name}")[0]
+
+    layout = debian(tmp_path)
+    for source in (isolinux("isolinux.bin"), BUILD / "efi/isacheckx64.efi"):
+        shutil.copy(source, tmp_path)
+    call = re.search(r"^    if \[.*?^    fi\n", (SOURCE / "docs/placing-by-hand.md").read_text(),
+                     re.MULTILINE | re.DOTALL)[0]
+    layout.tree.update({"isolinux/isolinux.bin": guard(tmp_path / "isolinux.bin"),
+                        "boot/grub/isacheckx64.efi": guard(tmp_path / "isacheckx64.efi"),
+                        "boot/grub/grub.cfg": call + layout.tree["boot/grub/grub.cfg"],
+                        "install.amd/gtk/initrd.gz": guard(layout.initrd)})
+    iso = layout.write()
+    report = isacheck_json("embed", iso, "--inspect")
+    stage = stages(report)[firmware.replace("secure", "secure-boot"), "usb"]
+    assert stage == USUAL_STAGES[firmware]
+    expect(tmp_path, cpu, firmware, medium(iso, "usb"), stage)
+
+
+@pytest.mark.matrix
 @pytest.mark.parametrize("cpu", [NEW, OLD])
 def test_32_bit_uefi(tmp_path, cpu):
     iso, report = embed(debian(tmp_path).write())
@@ -127,6 +153,15 @@ def test_loopback_from_another_grub(tmp_path, firmware, cpu):
     outer.tree["boot/grub/grub.cfg"] = ("set timeout=0\nloopback loop /inner.iso\nset root=loop\n"
                                         "source /boot/grub/loopback.cfg\n")
     expect(tmp_path, cpu, firmware, medium(outer.write(), "cd"), stages(report)["loopback", None])
+
+
+@pytest.mark.matrix
+def test_a_configuration_behind_a_symbolic_link(tmp_path):
+    layout = ubuntu(tmp_path)
+    layout.tree["menus/main.cfg"] = layout.tree.pop("boot/grub/grub.cfg")
+    layout.symlinks["boot/grub/grub.cfg"] = "../../menus/main.cfg"
+    iso, report = embed(layout.write())
+    expect(tmp_path, OLD, "uefi", medium(iso, "cd"), stages(report)["uefi", "cd"])
 
 
 @pytest.mark.matrix

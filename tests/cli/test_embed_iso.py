@@ -275,6 +275,15 @@ def test_without_rock_ridge_or_joliet(tmp_path, dropped):
     assert all(entry["guarded"] for entry in report["entries"])
 
 
+def test_changed_files_stay_before_the_bulk(tmp_path):
+    """Old firmware cannot read far into a stick."""
+    layout = ubuntu(tmp_path)
+    layout.tree["pool"] = bytes(1 << 20)
+    report = xorriso(embed(layout.write())[0], "-find", "/", "-exec", "report_lba")
+    places = {path: int(block) for block, path in re.findall(r"0 , +(\d+) ,.*'/(.*)'", report)}
+    assert all(places[name] < places["pool"] for name in CHANGES["ubuntu"][0])
+
+
 def test_a_disk_id_that_xorriso_did_not_make(tmp_path):
     iso = rhel9(tmp_path).write()
     with iso.open("r+b") as file:

@@ -3,7 +3,7 @@ import struct
 
 import pytest
 
-from support import isacheck, run
+from support import BUILD, isacheck, run
 from support.isos import embed, stages, tree_of
 from support.layouts import arch, debian, kiwi, rhel9, systemd_boot, ubuntu
 from support.packages import kernel, unpacked
@@ -114,11 +114,20 @@ def test_each_firmware_has_its_own_default(tmp_path):
 
 def test_guards_placed_by_hand_are_found_and_renewed(tmp_path):
     layout = debian(tmp_path)
-    guard = tree_of(embed(arch(tmp_path / "donor").write(), require="v4")[0])
-    layout.tree["boot/isacheckx64.efi"] = guard["EFI/systemd/drivers/isacheckx64.efi"]
+    layout.tree["boot/isacheckx64.efi"] = BUILD / "efi/isacheckx64.efi"
     layout.tree["boot/grub/grub.cfg"] = ("chainloader /boot/isacheckx64.efi\nboot\n"
                                          + layout.tree["boot/grub/grub.cfg"])
     out, report = embed(layout.write())
     assert stages(report)["uefi", "cd"] == "before-kernel"
     assert {path["policy"]["require"] for path in report["paths"]} == {"x86-64-v3"}
     assert tree_of(out)["boot/grub/grub.cfg"].decode() == layout.tree["boot/grub/grub.cfg"]
+
+
+def test_a_guard_in_front_keeps_the_loader_that_its_file_names(tmp_path):
+    layout = arch(tmp_path)
+    layout.add_efi({"EFI/BOOT/BOOTx64.EFI": BUILD / "efi/isacheckx64.efi",
+                    "EFI/BOOT/isacheck.conf": "require=v4\nnext=real.efi\n",
+                    "EFI/BOOT/real.efi": systemd_boot()})
+    path = embed(layout.write())[1]["paths"][1]
+    assert (path["loader"], path["guarded"]) == ("systemd-boot", "before-loader")
+    assert (path["policy"]["require"], path["policy"]["next"]) == ("x86-64-v3", "real.efi")

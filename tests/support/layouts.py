@@ -15,7 +15,7 @@ from support.packages import kernel, unpacked
 ESP_GUID = "C12A7328-F81F-11D2-BA4B-00A0C93EC93B"
 DATA_GUID = "EBD0A0A2-B9E5-4433-87C0-68B6B72699C7"
 DATE = "2024030112000000"
-CONSOLE = "console=tty0 console=ttyS0 loglevel=6 panic=-1"
+CONSOLE = "console=tty0 console=ttyS0 loglevel=6"
 BIOS_BOOT = ["-no-emul-boot", "-boot-load-size", "4", "-boot-info-table"]
 APPENDED_EFI_BOOT = ["-eltorito-alt-boot", "-e", "--interval:appended_partition_2:all::",
                      "-no-emul-boot"]

@@ -47,7 +47,7 @@ struct grub {
 
 /* ---- grub_state.c ---- */
 
-/* Takes names with a space on each side. */
+/* Takes names with spaces between them. */
 bool grub_is_among(const char *word, const char *names);
 
 struct strings grub_expand_here(struct grub *grub, const char *word);

@@ -8,8 +8,8 @@ enum truth { IS_FALSE, IS_TRUE, MAY_BE };
 /* Decides "[ A = B ]" and "[ A != B ]" on the platform, which shift the numbers of entries. */
 static enum truth decide(struct grub *grub, struct strings test)
 {
-    if (test.count < 4 || test.count > 5 || !grub_is_among(test.items[0], " [ test ") ||
-        !grub_is_among(test.items[2], " = == != "))
+    if (test.count < 4 || test.count > 5 || !grub_is_among(test.items[0], "[ test") ||
+        !grub_is_among(test.items[2], "= == !="))
         return MAY_BE;
     const char *left = grub_known_value(grub->menu, grub->build, test.items[1]);
     const char *right = grub_known_value(grub->menu, grub->build, test.items[3]);
@@ -47,24 +47,24 @@ static struct strings follow_keywords(struct grub *grub, struct branches *open,
 {
     for (; words.count; words = strings_rest(words)) {
         const char *word = words.items[0];
-        if (grub_is_among(word, " if while until for "))
+        if (grub_is_among(word, "if while until for"))
             LIST_ADD(*open, (struct branch){.is_settled = is_skipping(*open)});
         struct branch *branch = open->count ? &open->items[open->count - 1] : &(struct branch){0};
 
-        if (grub_is_among(word, " if elif ")) {
+        if (grub_is_among(word, "if elif")) {
             enter_branch(grub, branch, decide(grub, strings_rest(words)));
-        } else if (grub_is_among(word, " while until for ")) {
+        } else if (grub_is_among(word, "while until for")) {
             enter_branch(grub, branch, MAY_BE);
             if (word[0] == 'f') {
                 grub_define_loop_variable(grub, strings_rest(words));
                 return (struct strings){0};
             }
-        } else if (grub_is_among(word, " else ")) {
+        } else if (grub_is_among(word, "else")) {
             enter_branch(grub, branch, IS_TRUE);
-        } else if (grub_is_among(word, " fi done ") && open->count) {
+        } else if (grub_is_among(word, "fi done") && open->count) {
             grub->doubts -= branch->is_doubtful;
             open->count--;
-        } else if (!grub_is_among(word, " then do ! ")) {
+        } else if (!grub_is_among(word, "then do !")) {
             break;
         }
         grub->stretch++;

@@ -5,7 +5,12 @@
 
 bool grub_is_among(const char *word, const char *names)
 {
-    return word[0] && !strchr(word, ' ') && strstr(names, pool_format(" %s ", word));
+    for (struct span rest = span_of(names); rest.length;) {
+        struct span name = span_take(&rest, " ");
+        if (name.length == strlen(word) && bytes_at(name, 0, word))
+            return true;
+    }
+    return false;
 }
 
 struct strings grub_expand_here(struct grub *grub, const char *word)

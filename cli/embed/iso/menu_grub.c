@@ -53,27 +53,27 @@ static void execute(struct grub *grub, const char *command, struct strings argum
 {
     const char *first = arguments.count ? arguments.items[0] : NULL;
     const char *last = arguments.count ? arguments.items[arguments.count - 1] : NULL;
-    if (first && grub_is_among(command, " linux linuxefi linux16 ")) {
+    if (first && grub_is_among(command, "linux linuxefi linux16")) {
         grub_load_kernel(grub, arguments);
-    } else if (grub_is_among(command, " initrd initrdefi initrd16 ")) {
+    } else if (grub_is_among(command, "initrd initrdefi initrd16")) {
         grub_load_initrds(grub, arguments);
-    } else if (first && grub_is_among(command, " module module2 ")) {
+    } else if (first && grub_is_among(command, "module module2")) {
         grub_load_module(grub, arguments);
-    } else if (first && grub_is_among(command, " chainloader ")) {
+    } else if (first && grub_is_among(command, "chainloader")) {
         grub_chainload(grub, first[0] == '-' ? last : first);
-    } else if (first && grub_is_among(command, " source . configfile syslinux_source"
-                                               " syslinux_configfile ")) {
+    } else if (first &&
+               grub_is_among(command, "source . configfile syslinux_source syslinux_configfile")) {
         read_other_config(grub, command, command[0] == 's' ? last : first);
-    } else if (first && grub_is_among(command, " set ")) {
+    } else if (first && grub_is_among(command, "set")) {
         grub_assign(grub, first);
-    } else if (grub_is_among(command, " blscfg bls_import ")) {
+    } else if (grub_is_among(command, "blscfg bls_import")) {
         grub_reach_boot(grub);
         foreach (volume, grub->menu->volumes)
             if (menu_spend(grub->menu, (*volume)->files.count))
                 menu_read_bls(grub->menu, *volume);
-    } else if (grub_is_among(command, " trust verify_detached ")) {
+    } else if (grub_is_among(command, "trust verify_detached")) {
         grub->menu->checks_signatures = true;
-    } else if (grub_is_among(command, " exit ")) {
+    } else if (grub_is_among(command, "exit")) {
         grub->loaded.hands_over = true;
     } else {
         call(grub, command, arguments);
@@ -87,7 +87,7 @@ static struct strings without_options(struct strings arguments, const char **id)
     for (size_t i = 0; i < arguments.count; i++) {
         struct span word = span_of(arguments.items[i]);
         bool names_id = span_is(word, "--id") || strstr(word.start, "menuentry_id_option");
-        if (names_id || grub_is_among(word.start, " --class --users --hotkey ")) {
+        if (names_id || grub_is_among(word.start, "--class --users --hotkey")) {
             if (++i < arguments.count && names_id)
                 *id = arguments.items[i];
         } else if (span_drop_prefix(&word, "--id=")) {
@@ -157,9 +157,9 @@ void grub_run_command(struct grub *grub, struct strings words, struct span block
 {
     const char *first = words.items[0];
     struct strings arguments = strings_rest(words);
-    if (grub_is_among(first, " menuentry submenu ")) {
+    if (grub_is_among(first, "menuentry submenu")) {
         add_item(grub, arguments, block);
-    } else if (grub_is_among(first, " function ") && arguments.count) {
+    } else if (grub_is_among(first, "function") && arguments.count) {
         struct function *function = pool_alloc(sizeof *function);
         *function = (struct function){arguments.items[0], block, false};
         LIST_ADD(grub->functions, function);

@@ -114,7 +114,11 @@ static void call_from_grub(struct placing *placing, struct file *config)
         file_close(fd);
         replace(config, path);
     }
-    add_beside(config, CALLED_GUARD, save_efi_guard(placing, carried_efi_guard, "", false));
+    const char *guard = save_efi_guard(placing, carried_efi_guard, "", false);
+    add_beside(config, CALLED_GUARD, guard);
+    foreach (file, config->volume->files) /* GRUB looks beside the name that it opened */
+        if ((*file)->link && volume_find(config->volume, (*file)->path) == config)
+            add_beside(*file, CALLED_GUARD, guard);
 }
 
 static void guard_efi_loader(struct placing *placing, const struct chain *chain)

@@ -17,6 +17,13 @@ static const char *octal_mode(const char *shown)
     return pool_format("0%o", mode);
 }
 
+/* That which libisofs gives the files that it takes over. It keeps a changed file in its place, for
+ * firmware that cannot read as far as the image's end. */
+static const char *weight_of(const struct file *file)
+{
+    return pool_format("%ju", (uintmax_t)((1 << 28) - file->range.start / ISO_BLOCK / 16));
+}
+
 static void add_change(struct strings *command, const struct volume *tree,
                        const struct change *change)
 {
@@ -32,6 +39,7 @@ static void add_change(struct strings *command, const struct volume *tree,
     STRINGS_ADD(command, "-map", scratch_name(change->source), path);
     STRINGS_ADD(command, "-chmod", octal_mode(model->mode), path, "--");
     STRINGS_ADD(command, "-chown", model->owner, path, "--", "-chgrp", model->group, path, "--");
+    STRINGS_ADD(command, "-find", path, "-exec", "sort_weight", weight_of(model), "--");
     const char *epoch = getenv("SOURCE_DATE_EPOCH");
     if (epoch)
         STRINGS_ADD(command, "-alter_date", "b", pool_format("@%s", epoch), path, "--");

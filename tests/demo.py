@@ -1,0 +1,58 @@
+"""Guards a small ISO that needs x86-64-v3, and boots it on an old processor before and after."""
+import shlex
+import shutil
+import subprocess
+import time
+
+from support import BUILD, ISACHECK
+from support.images import INIT_REACHED
+from support.layouts import debian
+from support.machine import Machine, medium, refusal_line
+
+FOLDER = BUILD / "demo"
+
+
+def say(text):
+    print(f"\n== {text}\n", flush=True)
+
+
+def boot(iso, cpu, firmware, first_words, last_words, picture=None):
+    """Prints what the serial console says from the one line to the other."""
+    with Machine(FOLDER / "parts", cpu, firmware, *medium(iso, "cd")) as machine:
+        machine.wait_for(last_words)
+        time.sleep(1)  # the display is drawn after the serial port
+        lines = machine.serial.splitlines()
+        first, last = (next(at for at, line in enumerate(lines) if words in line)
+                       for words in (first_words, last_words))
+        for line in lines[first:last + 1]:
+            print(f"  | {line}".rstrip())
+        if picture:
+            machine.screenshot(FOLDER / picture)
+            print(f"\n  Screenshot: {FOLDER / picture}")
+
+
+def main():
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    say("Building an ISO from Debian's loaders and kernel, with an init built for x86-64-v3")
+    before, after = debian(FOLDER / "parts").write(FOLDER / "before.iso"), FOLDER / "after.iso"
+    print(f"  {before}")
+
+    say("Before: on an Ivy Bridge processor (2012), which is x86-64-v2")
+    boot(before, "IvyBridge", "bios", "Kernel panic", "Kernel panic", "before.png")
+
+    options = ["embed", before.name, "-o", after.name, "--require", "v3",
+               "--name", "Example Linux 10", "--url", "https://example.org/v2"]
+    say(shlex.join(["isacheck", *options]))
+    subprocess.run([ISACHECK, *options], cwd=FOLDER, check=True)
+
+    for firmware, name in (("bios", "legacy BIOS"), ("uefi", "UEFI")):
+        say(f"After: on the same processor, with {name}")
+        boot(after, "IvyBridge", firmware, "cannot run", refusal_line(), f"after-{firmware}.png")
+
+    say("After: on a Haswell processor (2013), which is x86-64-v3")
+    boot(after, "Haswell", "bios", INIT_REACHED, INIT_REACHED)
+    shutil.rmtree(FOLDER / "parts")
+
+
+if __name__ == "__main__":
+    main()
