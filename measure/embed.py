@@ -77,8 +77,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
         folder, out = Path(scratch), f"{scratch}/out.iso"
         large = make_iso(folder, 980, "small")
-        for title, iso in (("Initrd of 0.3 MB", large),
-                           ("Debian's installer initrd, 40 MB", make_iso(folder, 940, "installer"))):
+        installer = make_iso(folder, 940, "installer")
+        for title, iso in (("Initrd of 0.3 MB", large), ("Debian's initrd of 40 MB", installer)):
             median = compare(iso, out, rounds)
             ratio = median["embed"] / median["cp"]
             print(f"| {title} | {median['cp']:.2f} s | {median['embed']:.2f} s | {ratio:.2f} | "

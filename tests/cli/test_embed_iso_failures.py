@@ -86,8 +86,8 @@ def test_an_input_that_shrinks_while_it_is_copied(tmp_path):
     layout.options = layout.options[:layout.options.index("-l")]
     layout.tree["z"] = bytes(8 << 20)
     iso = layout.write()
-    env = path_with(tmp_path, xorriso='xorriso "$@" || exit\n'
-                    f'[[ $* != */output\\ * ]] || truncate -s {iso.stat().st_size - (1 << 20)} {iso}')
+    shrink = f"truncate -s {iso.stat().st_size - (1 << 20)} {iso}"
+    env = path_with(tmp_path, xorriso=f'xorriso "$@" || exit; [[ $* != */output\\ * ]] || {shrink}')
     assert "could not be copied" in fails(iso, env=env)
 
 

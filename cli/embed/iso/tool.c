@@ -106,8 +106,11 @@ _Noreturn void tool_fail(struct tool *tool, const char *task)
     tool_wait(tool);
     struct range all = whole(tool->messages);
     uint64_t start = all.size > MESSAGES_SHOWN ? all.size - MESSAGES_SHOWN : 0;
-    struct strings lines = strings_split(range_read(range_part(all, start, all.size)), "\n");
+    struct span said = range_head(range_part(all, start, all.size), MESSAGES_SHOWN);
+    struct strings lines = strings_split(said, "\n");
     progress_clear();
+    if (span_after(said, "No space left").start)
+        errx(STATUS_TROUBLE, "cannot %s: the disk is full. " FULL_DISK_ADVICE, task);
     warnx("cannot %s: %s failed%s", task, tool->name, lines.count ? ", and said:" : "");
     foreach (line, lines) {
         fputs("  ", stderr);

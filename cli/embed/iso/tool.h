@@ -6,6 +6,8 @@
 #include "embed/range.h"
 #include "pool.h"
 
+#define FULL_DISK_ADVICE "Free some space, or name an output on another disk"
+
 struct tool {
     const char *name;
     pid_t pid;

@@ -103,7 +103,8 @@ static void set_size(const struct writer *writer)
     off_t size = (off_t)(blocks * ISO_BLOCK);
     if ((fallocate(writer->fd, 0, 0, size) != 0 && errno != EOPNOTSUPP) ||
         ftruncate(writer->fd, size) != 0)
-        err(STATUS_TROUBLE, "cannot make room for the output's %jd MB", (intmax_t)size / 1000000);
+        errx(STATUS_TROUBLE, "cannot make room for the output's %jd MB: %s. " FULL_DISK_ADVICE,
+             (intmax_t)size / 1000000, strerror(errno));
 }
 
 /* The copy at the disk's end is the table, then the header with its two places exchanged. */
