@@ -98,7 +98,11 @@ def test_a_truncated_file_is_never_misjudged(kind, tmp_path):
     (b"flags : fpu vme de pse tsc ...\n", "truncated"),
     (SAMPLES["cpuinfo"].encode("utf-16"), "UTF-16"),
     (SAMPLES["dump"].replace("dump=1", "dump=2").encode(), "newer isacheck"),
-], ids=range(7))
+    (b"CPU:\n  Flags: avx avx2 ht lm nx pae sse sse2 sse3 sse4_1 sse4_2 ssse3\n", "leave some out"),
+    (b"machdep.cpu.features: FPU CX8 CMOV CLFSH MMX FXSR SSE SSE2 AVX1.0\n", "leave some out"),
+    (b"capabilities: fpu fpu_exception wp cx8 cmov mmx fxsr sse sse2 x86-64\n", "leave some out"),
+    (b" fpu cx8 cmov mmx fxsr sse sse2 lm avx fma3 avx2\n", "leave some out"),
+], ids=range(11))
 def test_bad_input_names_the_file_and_the_cause(tmp_path, contents, cause):
     (tmp_path / "nas.txt").write_bytes(contents)
     result = isacheck("--require", "v1", "--from", "nas.txt", cwd=tmp_path, status=2)

@@ -29,12 +29,19 @@ static bool take_continuation(struct span *rest, struct span *line)
     return indented && holds_only_flags(*line);
 }
 
+/* Spellings of macOS's sysctl, cpuid_tool and lshw, whose lists rename or leave out features. */
+static bool is_other_tools(struct span word)
+{
+    return span_is(word, "clfsh") || span_is(word, "fma3") || span_is(word, "fpu_exception");
+}
+
 static bool add_flag(struct flag_list *list, struct span word)
 {
     int feature = isacheck_feature_find(word.start, word.length);
     if (feature >= 0)
         features_add(&list->features, feature);
     list->hypervisor |= span_is(word, "hypervisor");
+    list->from_other_tool |= is_other_tools(word);
     return feature >= 0 || span_is(word, "hypervisor");
 }
 

@@ -8,6 +8,7 @@ struct flag_list {
     struct isacheck_features features;
     bool hypervisor;
     bool cut; /* it ends in "...", say */
+    bool from_other_tool;
 };
 
 /* Reads the flags in `first_line`, and takes from `rest` the lines that continue it. */

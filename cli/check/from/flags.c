@@ -9,7 +9,7 @@ struct reading {
     struct isacheck_features common;
     struct span vendor, model, hypervisor_vendor;
     struct span previous_flags;
-    bool hypervisor, cut, foreign, runs_64_bit;
+    bool hypervisor, cut, foreign, from_other_tool, runs_64_bit;
     bool flags_due;    /* this CPU's block has begun, and its flags have not come yet */
     bool more_follows; /* in this tool's output, flags are never the last line */
 };
@@ -51,6 +51,7 @@ static void read_flags_line(struct reading *reading, struct span value, struct s
     reading->common =
         previous.start ? features_common(reading->common, list.features) : list.features;
     reading->hypervisor |= list.hypervisor;
+    reading->from_other_tool |= list.from_other_tool;
     reading->cut |= list.cut || (reading->more_follows && ends_in_mid_line(*rest));
 }
 
@@ -112,6 +113,12 @@ static bool looks_like_x86(struct isacheck_features features)
     return !features_empty(features_common(features, isacheck_level_features(ISACHECK_LEVEL_V1)));
 }
 
+/* inxi picks a dozen flags of interest. */
+static bool is_a_selection(struct isacheck_features features)
+{
+    return features_empty(features_common(features, features_named("fpu,cmov,cx8")));
+}
+
 bool read_flags(struct isacheck_snapshot *snapshot, struct span input, struct text *fault)
 {
     struct reading reading = {0};
@@ -136,6 +143,8 @@ bool read_flags(struct isacheck_snapshot *snapshot, struct span input, struct te
         text_add(fault, "truncated: a processor's line of flags is missing");
     else if (has_flags && !x86)
         text_add(fault, "its flags are not those of an x86 processor");
+    else if (has_flags && (reading.from_other_tool || is_a_selection(reading.common)))
+        text_add(fault, "this list of flags may leave some out: give /proc/cpuinfo or lscpu");
     else if (has_flags)
         make_snapshot(snapshot, &reading);
     return has_flags && fault->length == 0;
