@@ -54,6 +54,17 @@ def test_the_real_tools_on_this_machine(command):
     assert judge(text)["hardware_level"] == isacheck_json()["hardware_level"]
 
 
+@pytest.mark.parametrize("text", [
+    FLAGS_LINE + "It says I need AVX2 and FMA\n",
+    FLAGS_LINE.replace(" avx ", " **avx** "),
+    FLAGS_LINE.replace(" lahf_lm", "").replace("\n", " lahf_lm`\n"),
+    "/proc/cpuinfo:11:" + FLAGS_LINE,
+    "\u6807\u8bb0\uff1a" + FLAGS_LINE.split(":")[1],
+], ids=["a sentence below", "bold", "quoted", "grep -Hn", "Chinese lscpu"])
+def test_what_stands_around_flags_changes_nothing(text):
+    assert judge(text)["features"] == judge(FLAGS_LINE)["features"]
+
+
 def test_flags_wrapped_at_any_width():
     flags = FLAGS_LINE.split(": ")[1].strip().replace(" avx ", " avx2 ")
     expected = judge("Flags: " + flags)["features"]

@@ -10,12 +10,28 @@ static bool is_flag_character(char c)
     return isalnum((unsigned char)c) || c == '_';
 }
 
+/* Punctuation or mixed case shows a sentence: "It says I need AVX2". */
 static bool holds_only_flags(struct span line)
 {
-    for (size_t i = 0; i < line.length; i++)
-        if (!is_flag_character(line.start[i]) && !isblank((unsigned char)line.start[i]))
+    bool upper = false, lower = false;
+    for (size_t i = 0; i < line.length; i++) {
+        unsigned char c = (unsigned char)line.start[i];
+        if (!is_flag_character((char)c) && !isblank(c))
             return false;
-    return line.length > 0;
+        upper |= isupper(c) != 0;
+        lower |= islower(c) != 0;
+    }
+    return line.length > 0 && !(upper && lower);
+}
+
+/* Quotes, or a forum's marks for bold: **avx2**. */
+static struct span without_marks(struct span word)
+{
+    while (word.length && !is_flag_character(word.start[word.length - 1]))
+        word.length--;
+    while (word.length && !is_flag_character(word.start[0]))
+        word = span_skip(word, 1);
+    return word;
 }
 
 /* After a blank line only an indented one counts: the rest may be someone's question. */
@@ -37,6 +53,7 @@ static bool is_other_tools(struct span word)
 
 static bool add_flag(struct flag_list *list, struct span word)
 {
+    word = without_marks(word);
     int feature = isacheck_feature_find(word.start, word.length);
     if (feature >= 0)
         features_add(&list->features, feature);

@@ -14,6 +14,18 @@ struct reading {
     bool more_follows; /* in this tool's output, flags are never the last line */
 };
 
+/* Chinese lscpu has a colon of its own, and grep and pdsh put more before the key. */
+static struct span after_last_colon(struct span line)
+{
+    static const char *const colons[] = {":", "\xEF\xBC\x9A"};
+    for (size_t i = 0; i < COUNT_OF(colons); i++) {
+        size_t width = strlen(colons[i]);
+        for (const char *at; (at = memmem(line.start, line.length, colons[i], width));)
+            line = span_skip(line, (size_t)(at - line.start) + width);
+    }
+    return span_trim(line);
+}
+
 /* lscpu translates its keys, and people paste the value alone; the first flag is always fpu. */
 static bool is_flags_line(struct span key, struct span value)
 {
@@ -30,7 +42,7 @@ static bool is_foreign(struct span key, struct span value)
 
 static bool ends_in_mid_line(struct span rest)
 {
-    return span_trim(rest).length == 0 && rest.start[-1] != '\n' && rest.start[-1] != '\r';
+    return rest.start[-1] != '\n' && rest.start[-1] != '\r' && span_take_word(&rest).length == 0;
 }
 
 static void read_flags_line(struct reading *reading, struct span value, struct span *rest)
@@ -127,8 +139,9 @@ bool read_flags(struct isacheck_snapshot *snapshot, struct span input, struct te
         if (span_has(value, ':'))
             key = span_trim(span_take(&value, ":"));
         value = span_trim(value);
-        if (is_flags_line(key, value))
-            read_flags_line(&reading, value, &input);
+        struct span flags = after_last_colon(value);
+        if (is_flags_line(key, flags))
+            read_flags_line(&reading, flags, &input);
         else
             read_other_line(&reading, key, value);
     }
