@@ -27,6 +27,11 @@ static struct isacheck_features features_in_leaves(uint32_t leaves)
     return set;
 }
 
+static struct isacheck_features unrecorded(const struct isacheck_snapshot *snapshot)
+{
+    return features_union(snapshot->unrecorded, features_in_leaves(snapshot->unrecorded_leaves));
+}
+
 /* Intel's "Limit CPUID Maxval". Linux undoes it, so under an OS a low maximum is real. */
 static struct isacheck_features behind_cap(const struct isacheck_snapshot *snapshot)
 {
@@ -52,7 +57,7 @@ static enum isacheck_cause likely_cause(const struct isacheck_snapshot *snapshot
         return ISACHECK_CAUSE_KERNEL;
     if (features_within(verdict->missing, behind_cap(snapshot)))
         return ISACHECK_CAUSE_FIRMWARE_CAP;
-    if (features_within(verdict->missing, features_in_leaves(snapshot->unrecorded_leaves)))
+    if (features_within(verdict->missing, unrecorded(snapshot)))
         return ISACHECK_CAUSE_UNRECORDED;
     if (avx2_switched_off(verdict))
         return ISACHECK_CAUSE_FIRMWARE;

@@ -77,7 +77,8 @@ char *isacheck_requirement_format(struct isacheck_features required, char *out, 
 /* What was read from a machine, undecoded. Copy it freely; leave its fields to the library. */
 struct isacheck_snapshot {
     uint32_t leaves[24][4];
-    uint32_t unrecorded_leaves; /* one bit for each leaf that a dump left out */
+    uint32_t unrecorded_leaves;          /* one bit for each leaf that a dump left out */
+    struct isacheck_features unrecorded; /* what a list of flags has no name for */
     uint32_t xcr0;
     bool under_os; /* otherwise XCR0 means nothing, and the hardware is judged */
     char system_vendor[64];

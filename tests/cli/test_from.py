@@ -128,3 +128,12 @@ def test_what_a_dump_leaves_out_is_not_reported_as_missing():
     text = re.sub(r"(basic_cpuid\[7\]=)0{8}", r"\g<1>00000001", SAMPLES["cpuid_tool"])
     result = isacheck("--from", "-", "--require", "avx_vnni", input=text, status=2)
     assert "does not record avx_vnni" in result.stderr
+
+
+@pytest.mark.parametrize("older, unshown", [
+    ("avx512f", "avx10"), ("avx_vnni", "avx_ifma"), ("avx_vnni", "apx"), ("amx_tile", "amx_fp16")])
+def test_what_linux_has_no_flag_for_is_not_reported_as_missing(older, unshown):
+    arguments = "--from", "-", "--require", unshown
+    isacheck(*arguments, input=FLAGS_LINE, status=1)
+    newer = FLAGS_LINE.replace(" avx ", f" avx {older} ")
+    assert f"does not record {unshown}" in isacheck(*arguments, input=newer, status=2).stderr

@@ -93,6 +93,20 @@ static void set_characters(void *registers, size_t size, struct span string)
         memcpy(registers, string.start, string.length < size ? string.length : size);
 }
 
+/* Linux shows no flag for these. Each comes only with an older feature, which it does show. */
+static struct isacheck_features might_also_have(struct isacheck_features shown)
+{
+    static const struct {
+        const char *older, *unshown;
+    } pairs[] = {
+        {"avx512f", "avx10,avx10_2"}, {"avx_vnni", "avx_ifma,apx"}, {"amx_tile", "amx_fp16"}};
+    struct isacheck_features set = {0};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (isacheck_features_has(shown, feature_named(pairs[i].older)))
+            set = features_union(set, features_named(pairs[i].unshown));
+    return set;
+}
+
 /* The leaves that a processor with these flags would give. */
 static void make_snapshot(struct isacheck_snapshot *snapshot, const struct reading *reading)
 {
@@ -112,9 +126,7 @@ static void make_snapshot(struct isacheck_snapshot *snapshot, const struct readi
     for (int i = 0; i < isacheck_feature_count(); i++)
         if (isacheck_features_has(reading->common, i))
             leaves[feature_table[i].leaf][feature_table[i].reg] |= feature_table[i].minimum;
-    /* Linux has no flag for AVX10, which any processor with AVX-512 might have. */
-    if (isacheck_features_has(reading->common, feature_named("avx512f")))
-        snapshot->unrecorded_leaves = 1U << LEAF_AVX10;
+    snapshot->unrecorded = might_also_have(reading->common);
 
     struct text text = text_in(snapshot->system_vendor, sizeof snapshot->system_vendor);
     text_add_ascii(&text, reading->hypervisor_vendor);
