@@ -178,17 +178,17 @@ static struct span take_value(struct span *rest, enum key key)
 
 bool policy_read_words(struct policy *policy, struct span words)
 {
-    bool found = false;
+    bool for_guard = false;
     while (words.length) {
         if (starts_with_key(words)) {
             struct span key = span_trim(span_take(&words, "="));
             policy_set(policy, key, take_value(&words, key_named(key)));
-            found = true;
+            for_guard |= key_named(key) != KEY_NAME && key_named(key) != KEY_URL;
         } else {
             span_take_word(&words); /* a program's name, or an option for the next loader */
         }
     }
-    return found;
+    return for_guard;
 }
 
 static void add_string(struct text *text, enum key key, const char *value)

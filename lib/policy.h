@@ -24,7 +24,8 @@ const char *on_fail_name(enum on_fail on_fail);
 void policy_set(struct policy *policy, struct span key, struct span value);
 void policy_read_lines(struct policy *policy, struct span lines);
 
-/* One line of words, as in EFI load options. Returns whether any of them was a policy key. */
+/* One line of words, as in EFI load options. Returns whether they are meant for a guard.
+ * name= and url= alone do not show that: kernels' command lines have them too. */
 bool policy_read_words(struct policy *policy, struct span words);
 
 /* Records a fault, unless there is an earlier one. */

@@ -45,6 +45,7 @@ TEST(load_options_with_and_without_their_quotes)
         assert_example(&policy);
     }
     assert_false(policy_read_words(&(struct policy){0}, span_of("root=/dev/sda1 quiet")));
+    assert_false(policy_read_words(&(struct policy){0}, span_of("ip=dhcp url=http://a/live.iso")));
 }
 
 TEST(a_fault_names_its_line_and_the_rest_is_still_read)
