@@ -3,13 +3,12 @@ import hashlib
 import os
 import re
 import struct
-import zlib
 
 import pytest
 
 from support import isacheck, isacheck_json, need, run
-from support.isos import (embed, esp_of, esp_offset, new_key, sign_as_a_distribution, stages,
-                          tree_of, xorriso)
+from support.isos import (embed, esp_of, esp_offset, new_key, path_with, sign_as_a_distribution,
+                          stages, tree_of, xorriso)
 from support.layouts import LAYOUTS, arch, debian, fedora, isolinux, kiwi, rhel9, ubuntu
 
 CALLED = "isacheck/isacheck.efi"
@@ -58,20 +57,6 @@ def listing(iso, *options):
             for line in lines.splitlines()}
 
 
-def check_backup_gpt(iso):
-    data = iso.read_bytes()
-    if data[512:520] != b"EFI PART":
-        return
-    own, other, _, _, _, table, rows, row_size = struct.unpack_from("<4Q16sQ2I", data, 512 + 24)
-    backup = data[other * 512:][:92]
-    assert (other + 1) * 512 == len(data)
-    assert struct.unpack_from("<2Q", backup, 24) == (other, own)
-    assert struct.unpack_from("<I", backup, 16)[0] == zlib.crc32(
-        backup[:16] + bytes(4) + backup[20:])
-    backup_table = struct.unpack_from("<Q", backup, 72)[0]
-    assert data[backup_table * 512:other * 512] == data[table * 512:][:rows * row_size]
-
-
 def check_sums(files):
     for name, algorithm in (("md5sum.txt", "md5"), ("sha256sum.txt", "sha256")):
         for line in files.get(name, b"").decode().splitlines():
@@ -94,13 +79,23 @@ def test_only_the_boot_paths_change(tmp_path, name):
     for names in ("any", "norock", "ecma119"):
         assert listing(iso, "-read_fs", names) <= listing(out, "-read_fs", names)
     assert out.stat().st_size < len(original) + (3 << 20)
-    check_backup_gpt(out)
     check_sums(files)
 
     inspected = isacheck_json("embed", out, "--inspect")
     assert inspected == report
     assert all(entry["guarded"] for entry in report["entries"])
     assert set(stages(isacheck_json("embed", iso, "--inspect")).values()) == {"no"}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_the_fast_copy_is_what_xorriso_would_have_written(tmp_path, name):
+    layout = LAYOUTS[name](tmp_path)
+    layout.sums, layout.implant_md5 = {}, False  # these are refreshed afterwards
+    layout.tree.pop(".treeinfo", None)
+    env = path_with(tmp_path, xorriso=f'[[ $* != *-commit ]] || xorriso "$@" 3>{tmp_path}/whole.iso'
+                    '\nexec xorriso "$@"')
+    out, _ = embed(layout.write(), env={**env, "SOURCE_DATE_EPOCH": "1700000000"})
+    run("cmp", out, tmp_path / "whole.iso")
 
 
 def test_the_table(tmp_path):
@@ -303,7 +298,6 @@ def test_an_image_with_hfs_plus(tmp_path):
     out, report = embed(iso)
     assert identity(out) == identity(iso)
     assert stages(report)["uefi", "usb"] == "before-kernel"
-    check_backup_gpt(out)
 
 
 def test_an_unknown_loader_is_left_alone(tmp_path):

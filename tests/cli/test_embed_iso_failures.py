@@ -8,12 +8,9 @@ import time
 
 import pytest
 
-from support import ISACHECK, isacheck, isacheck_json, need, run
-from support.isos import embed, new_key
+from support import ISACHECK, isacheck, isacheck_json, run
+from support.isos import embed, new_key, path_with
 from support.layouts import Layout, arch, debian, fedora, kiwi, ubuntu
-
-TOOLS = ["xorriso", "mcopy", "mdir", "minfo", "mmd", "mlabel", "mformat", "implantisomd5", "md5sum",
-         "sha256sum", "sbsign"]
 
 
 def fails(iso, *options, **run_options):
@@ -25,19 +22,6 @@ def fails(iso, *options, **run_options):
                       status=2, **run_options)
     assert os.listdir(folder) == ["out.iso"] and (folder / "out.iso").read_text() == "earlier"
     return result.stderr
-
-
-def path_with(folder, **replaced):
-    """An environment in which these tools are shell scripts, or absent for None."""
-    (folder / "bin").mkdir()
-    for tool in TOOLS:
-        if tool not in replaced:
-            (folder / "bin" / tool).symlink_to(need(tool))
-        elif replaced[tool]:
-            (folder / "bin" / tool).write_text(
-                f"#!/bin/bash\nPATH={os.environ['PATH']}\n{replaced[tool]}\n")
-            (folder / "bin" / tool).chmod(0o755)
-    return {**os.environ, "PATH": str(folder / "bin")}
 
 
 @pytest.mark.parametrize("kept", [0.002, 0.5, 0.95])

@@ -9,6 +9,22 @@ from support.machine import OVMF
 from support.packages import kernel, unpacked
 from support.layouts import shim, signed_grub
 
+TOOLS = ["xorriso", "mcopy", "mdir", "minfo", "mmd", "mlabel", "mformat", "implantisomd5", "md5sum",
+         "sha256sum", "sbsign"]
+
+
+def path_with(folder, **replaced):
+    """An environment in which these tools are shell scripts, or absent for None."""
+    (folder / "bin").mkdir()
+    for tool in TOOLS:
+        if tool not in replaced:
+            (folder / "bin" / tool).symlink_to(need(tool))
+        elif replaced[tool]:
+            (folder / "bin" / tool).write_text(
+                f"#!/bin/bash\nPATH={os.environ['PATH']}\n{replaced[tool]}\n")
+            (folder / "bin" / tool).chmod(0o755)
+    return {**os.environ, "PATH": str(folder / "bin")}
+
 
 def embed(iso, *options, name="out.iso", require="v3", **run_options):
     """Returns the output's path and the report."""
