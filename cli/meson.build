@@ -22,6 +22,7 @@ isacheck = executable(
   kwargs: static_program,
   install: true,
 )
+custom_target(input: isacheck, kwargs: baseline_check)
 
 foreach shell, place : {
   'bash': 'bash-completion/completions/isacheck',

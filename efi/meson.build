@@ -45,11 +45,14 @@ efi_linked = executable(
   pie: true,
 )
 
+efi_is_baseline = custom_target(input: efi_linked, kwargs: baseline_check)
+
 elf_to_pe = [find_program('elf_to_pe.py'), objcopy]
 efi_guard = custom_target(
   input: efi_linked,
   output: 'isacheckx64.efi',
   command: [elf_to_pe, 'efi-app', '@INPUT@', '@OUTPUT@'],
+  depends: efi_is_baseline,
   install: true,
   install_dir: guards_dir,
 )
@@ -58,6 +61,7 @@ efi_driver = custom_target(
   input: efi_linked,
   output: 'isacheck-driverx64.efi',
   command: [elf_to_pe, 'efi-bsd', '@INPUT@', '@OUTPUT@'],
+  depends: efi_is_baseline,
   install: true,
   install_dir: guards_dir,
 )

@@ -12,6 +12,7 @@ init_guard = custom_target(
   input: init_linked,
   output: 'isacheck-init',
   command: [objcopy, '--strip-all', '@INPUT@', '@OUTPUT@'],
+  depends: custom_target(input: init_linked, kwargs: baseline_check),
   install: true,
   install_dir: guards_dir,
   install_mode: 'rwxr-xr-x',

@@ -1,0 +1,124 @@
+#include "common/utf8.h"
+#include "summary.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+static json_t *untrusted(const char *bytes)
+{
+    if (!bytes)
+        return json_null();
+    char *text = utf8_copy(bytes);
+    json_t *string = json_string(text);
+    free(text);
+    return string;
+}
+
+static json_t *level_json(enum isacheck_level level)
+{
+    return level ? json_string(isacheck_level_name(level)) : json_null();
+}
+
+static json_t *features_json(struct isacheck_features set)
+{
+    json_t *names = json_array();
+    for (int feature = 0; feature < isacheck_feature_count(); feature++)
+        if (isacheck_features_has(set, feature) &&
+            isacheck_feature_level(feature) != ISACHECK_LEVEL_V1)
+            json_array_append_new(names, json_string(isacheck_feature_name(feature)));
+    return names;
+}
+
+static json_t *evidence_json(evidence_list list, bool counted)
+{
+    json_t *array = json_array();
+    LIST_EACH(evidence, list)
+    {
+        json_t *item = json_pack(
+            "{ss so so so so ss}", "extension", evidence->extension->name, "level",
+            level_json(evidence->extension->level), "function", untrusted(evidence->function),
+            "section", untrusted(evidence->section), "address",
+            json_sprintf("0x%" PRIx64, evidence->address), "instruction", evidence->instruction);
+        if (counted)
+            json_object_set_new(item, "count", json_integer((json_int_t)evidence->count));
+        json_array_append_new(array, item);
+    }
+    return array;
+}
+
+static json_t *finding_json(const struct finding *finding, const struct demand *demand)
+{
+    json_t *declarations = json_array(), *signs = json_array();
+    for (size_t i = 0; i < DECLARER_COUNT; i++)
+        if (finding->declared[i].level)
+            json_array_append_new(declarations,
+                                  json_pack("{ss so ss}", "source", declarer_name(i), "level",
+                                            level_json(finding->declared[i].level), "text",
+                                            finding->declared[i].text));
+    for (size_t i = 0; i < SIGN_COUNT; i++)
+        if (finding->signs[i])
+            json_array_append_new(signs, untrusted(finding->signs[i]));
+
+    json_t *file = json_object();
+    json_object_set_new(file, "path", untrusted(finding->path));
+    json_object_set_new(file, "kind", json_string(kind_name(finding->kind)));
+    json_object_set_new(file, "optional", json_boolean(finding->optional));
+    json_object_set_new(file, "declared", level_json(finding_declared(finding)));
+    json_object_set_new(file, "declarations", declarations);
+    json_object_set_new(file, "needs", level_json(finding_needs(finding)));
+    json_object_set_new(file, "reason", json_string(reason_name(finding->reason)));
+    json_object_set_new(file, "needs_features", features_json(feature_bits_to_set(finding->needs)));
+    json_object_set_new(file, "needs_evidence", evidence_json(finding->needed, false));
+    json_object_set_new(file, "contains", level_json(feature_bits_level(finding->contains)));
+    json_object_set_new(file, "contains_evidence", evidence_json(finding->contained, true));
+    json_object_set_new(file, "dispatch", signs);
+    json_object_set_new(file, "code_bytes", json_integer((json_int_t)finding->code_bytes));
+    json_object_set_new(file, "decoded_bytes", json_integer((json_int_t)finding->decoded_bytes));
+    if (demand->given)
+        json_object_set_new(file, "met", json_boolean(!fails_demand(demand, finding)));
+    return file;
+}
+
+static json_t *summary_json(const struct harvest *harvest, const struct summary *summary)
+{
+    json_t *responsible = json_array();
+    LIST_EACH(finding, harvest->findings)
+    if (is_responsible(summary, finding))
+        json_array_append_new(responsible, untrusted(finding->path));
+
+    json_t *object = json_object();
+    json_object_set_new(object, "needs", level_json(summary->level));
+    json_object_set_new(object, "needs_features", features_json(summary->needs));
+    json_object_set_new(object, "contains", level_json(summary->contains));
+    json_object_set_new(object, "responsible", responsible);
+    json_object_set_new(object, "skipped", json_integer((json_int_t)harvest->skipped));
+    json_object_set_new(object, "machine",
+                        json_pack("{so so so}", "level", level_json(summary->machine.level),
+                                  "can_run",
+                                  summary->level ? json_boolean(summary->machine.met) : json_null(),
+                                  "missing", features_json(summary->machine.missing)));
+    if (summary->demand.given) {
+        char required[ISACHECK_TEXT_SIZE];
+        isacheck_requirement_format(summary->demand.required, required, sizeof required);
+        json_object_set_new(object, "required", json_string(required));
+        json_object_set_new(object, "strict", json_boolean(summary->demand.strict));
+        json_object_set_new(object, "met", json_boolean(!summary->failing));
+    }
+    return object;
+}
+
+void print_json(const struct harvest *harvest, const struct summary *summary)
+{
+    json_t *files = json_array(), *errors = json_array();
+    LIST_EACH(finding, harvest->findings)
+    json_array_append_new(files, finding_json(finding, &summary->demand));
+    LIST_EACH(damage, harvest->damages)
+    json_array_append_new(errors, json_pack("{so so}", "path", untrusted(damage->path), "cause",
+                                            untrusted(damage->cause)));
+    json_t *document =
+        allocated(json_pack("{si so so so}", "schema", 1, "summary", summary_json(harvest, summary),
+                            "files", files, "errors", errors));
+    json_dumpf(document, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(document);
+}

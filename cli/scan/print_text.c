@@ -1,0 +1,162 @@
+#include "common/terminal.h"
+#include "feature.h"
+#include "summary.h"
+
+#include <inttypes.h>
+
+enum { MAX_LISTED = 10 };
+
+static void print_evidence(const struct evidence *evidence, const char *remark)
+{
+    printf("    %-11s 0x%" PRIx64 " in ", evidence->extension->name, evidence->address);
+    print_untrusted(stdout, evidence->function     ? evidence->function
+                            : evidence->section[0] ? evidence->section
+                                                   : "its code");
+    printf(": %s%s%s%s\n", evidence->instruction, style(STYLE_BAD), remark, style(STYLE_PLAIN));
+}
+
+static void print_declared(const struct finding *finding)
+{
+    enum isacheck_level level = finding_declared(finding);
+    printf("  declared  %s", level ? isacheck_level_name(level) : "nothing");
+    for (size_t i = 0; i < DECLARER_COUNT; i++)
+        if (level && finding->declared[i].level == level)
+            printf(" (%s: %s)", declarer_name(i), finding->declared[i].text);
+    putchar('\n');
+}
+
+static void print_dispatch(const struct finding *finding)
+{
+    size_t count = 0;
+    fputs("  dispatch  ", stdout);
+    for (size_t i = 0; i < SIGN_COUNT; i++)
+        if (finding->signs[i]) {
+            fputs(count++ ? "; " : "", stdout);
+            print_untrusted(stdout, finding->signs[i]);
+        }
+    puts(count ? "" : "no sign of it");
+}
+
+static const char *remark_on(const struct demand *demand, const struct finding *finding,
+                             const struct evidence *evidence)
+{
+    return fails_demand(demand, finding) && exceeds_demand(demand, evidence->extension)
+               ? "  <- not allowed"
+               : "";
+}
+
+static void print_finding(const struct finding *finding, const struct demand *demand)
+{
+    enum isacheck_level needs = finding_needs(finding);
+    fputs(style(STYLE_BOLD), stdout);
+    print_untrusted(stdout, finding->path);
+    printf("%s (%s%s)\n", style(STYLE_PLAIN), finding->optional ? "optional " : "",
+           kind_name(finding->kind));
+    print_declared(finding);
+    printf("  needs     %s: %s\n", needs ? isacheck_level_name(needs) : "cannot tell",
+           reason_text(finding->reason));
+    LIST_EACH(evidence, finding->needed)
+    print_evidence(evidence, remark_on(demand, finding, evidence));
+    printf("  contains  %s\n", isacheck_level_name(feature_bits_level(finding->contains)));
+    LIST_EACH(evidence, finding->contained)
+    print_evidence(evidence, demand->strict ? remark_on(demand, finding, evidence) : "");
+    print_dispatch(finding);
+    printf("  decoded   %" PRIu64 "%% of %" PRIu64 " bytes of code\n\n",
+           finding->code_bytes ? 100 * finding->decoded_bytes / finding->code_bytes : 100,
+           finding->code_bytes);
+}
+
+static bool is_doubtful(__attribute__((unused)) const struct summary *summary,
+                        const struct finding *finding)
+{
+    return !finding->optional &&
+           (finding->reason == REASON_UNREACHED || finding->reason == REASON_UNREADABLE);
+}
+
+static void list_files(const struct harvest *harvest, const struct summary *summary,
+                       bool (*wanted)(const struct summary *, const struct finding *))
+{
+    size_t count = 0;
+    LIST_EACH(finding, harvest->findings)
+    if (wanted(summary, finding) && count++ < MAX_LISTED) {
+        fputs("  ", stdout);
+        print_untrusted(stdout, finding->path);
+        putchar('\n');
+    }
+    if (count > MAX_LISTED)
+        printf("  and %zu more\n", count - MAX_LISTED);
+}
+
+static void print_count(const char *label, size_t count)
+{
+    if (count)
+        printf("%s: %zu\n", label, count);
+}
+
+static void print_counts(const struct harvest *harvest, const struct summary *summary)
+{
+    printf("Files scanned: %zu\n", harvest->findings.count);
+    print_count("Skipped, as they hold no x86-64 ELF code", harvest->skipped);
+    print_count("Damaged or unreadable", harvest->damages.count);
+    print_count("Optional, under glibc-hwcaps", summary->optional);
+    print_count("Objects and modules, which have no needs of their own",
+                summary->by_reason[REASON_OBJECT]);
+    print_count("With newer code that seems to be chosen at run time",
+                summary->by_reason[REASON_DISPATCH]);
+    print_count("Cannot tell",
+                summary->by_reason[REASON_UNREACHED] + summary->by_reason[REASON_UNREADABLE]);
+    list_files(harvest, summary, is_doubtful);
+}
+
+static void print_level(const struct harvest *harvest, const struct summary *summary)
+{
+    char words[ISACHECK_TEXT_SIZE];
+    if (!summary->level) {
+        if (summary->contains)
+            printf("Nothing is known to need more than x86-64-v1; the code contains %s.\n",
+                   isacheck_level_name(summary->contains));
+        return;
+    }
+    struct isacheck_features whole =
+        features_union(summary->needs, isacheck_level_features(summary->level));
+    printf("%sNeeds %s%s%s\n", style(STYLE_BOLD),
+           isacheck_requirement_format(whole, words, sizeof words), style(STYLE_PLAIN),
+           summary->level > ISACHECK_LEVEL_V1 ? ", because of:" : ".");
+    list_files(harvest, summary, is_responsible);
+
+    struct text missing = text_in(words, sizeof words);
+    text_add_features(&missing, summary->machine.missing, ", ");
+    printf("This machine (%s) %s%s.\n", isacheck_level_name(summary->machine.level),
+           summary->machine.met ? "can run it" : "cannot run it: it lacks ", words);
+}
+
+static void print_demand(const struct harvest *harvest, const struct summary *summary)
+{
+    char required[ISACHECK_TEXT_SIZE];
+    isacheck_requirement_format(summary->demand.required, required, sizeof required);
+    const char *verb = summary->demand.strict ? "contain" : "need";
+    if (summary->failing)
+        printf("%sFiles that %s more than %s: %zu%s\n", style(STYLE_BAD), verb, required,
+               summary->failing, style(STYLE_PLAIN));
+    else if (harvest->findings.count && !harvest->damages.count)
+        printf("%sNo file was found to %s more than %s.%s\n", style(STYLE_GOOD), verb, required,
+               style(STYLE_PLAIN));
+}
+
+static bool is_notable(const struct demand *demand, const struct finding *finding)
+{
+    return demand->given ? fails_demand(demand, finding)
+                         : !finding->optional && (finding->needed.count ||
+                                                  finding_needs(finding) > ISACHECK_LEVEL_V1);
+}
+
+void print_text(const struct harvest *harvest, const struct summary *summary, bool all)
+{
+    LIST_EACH(finding, harvest->findings)
+    if (all || is_notable(&summary->demand, finding))
+        print_finding(finding, &summary->demand);
+    print_counts(harvest, summary);
+    print_level(harvest, summary);
+    if (summary->demand.given)
+        print_demand(harvest, summary);
+}
