@@ -139,6 +139,16 @@ def test_from_grub_options_beat_the_file_and_a_policy_inside_beats_both(tmp_path
 
 
 @pytest.mark.matrix
+def test_a_kernel_gets_its_command_line_though_that_has_a_url(tmp_path):
+    cmdline = "console=ttyS0 url=http://example.org/live.iso"
+    files = {"EFI/BOOT/BOOTX64.EFI": grub(), "guard/isacheck.conf": "require=v3",
+             "guard/plain.efi": GUARD, "guard/isacheck-next.efi": packages.kernel()}
+    with boot(tmp_path, "Haswell", files,
+              script=f"chainloader /guard/plain.efi {cmdline}\nboot") as machine:
+        machine.wait_for(f"Command line: {cmdline}")
+
+
+@pytest.mark.matrix
 def test_the_screen_outlasts_the_watchdog(tmp_path):
     with boot(tmp_path, "IvyBridge", config(POLICY)) as machine:
         machine.wait_for(refusal_line())
