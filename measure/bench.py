@@ -5,15 +5,14 @@ Usage: bench.py [RUNS]    RUNS of each kind under each load; 3 by default, at le
 import contextlib
 import itertools
 import json
-import os
 import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 from typing import Any, Iterator
 
-ISACHECK = Path(os.environ.get("ISACHECK_BUILD", "build")) / "cli/isacheck"
+from timing import ISACHECK
+
 PROGRAM = "head -c 20000000 /dev/zero | sha256sum"
 PROGRAM_RUNS = 20
 DIFFERENT = ("faster", "slower")
@@ -22,7 +21,7 @@ Results = list[dict[str, Any]]
 
 
 def bench(*args: str) -> Results:
-    output = subprocess.run([str(ISACHECK), "--bench", "--json", *args],
+    output = subprocess.run([ISACHECK, "--bench", "--json", *args],
                             stdout=subprocess.PIPE, check=True).stdout
     results: Results = json.loads(output)["results"]
     return results

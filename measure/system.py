@@ -1,6 +1,5 @@
 """The system suite's run time and repeatability, and compare's speed."""
 import json
-import os
 import statistics
 import subprocess
 import tempfile
@@ -8,9 +7,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[1]
-BUILD = Path(os.environ.get("ISACHECK_BUILD", SOURCE / "build")).resolve()
-ISACHECK = BUILD / "cli/isacheck"
+from timing import ISACHECK, SOURCE
+
 SAMPLES = SOURCE / "tests/fuzz/compare"
 SUITE_RUNS = 6
 LOG_LINE = "[ 42%] Building C object src/file_123.c.o: gcc -O2 -Wall -c src/file_123.c\n"
