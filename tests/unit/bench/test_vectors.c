@@ -22,10 +22,11 @@ TEST(pbkdf2_gives_known_keys)
     assert_hex(key, 20, "4b007901b765489abead49d926f721d065a429c1");
     pbkdf2_sha256("Password", "NaCl", 80000, key); /* RFC 7914 */
     assert_hex(key, 32, "4ddcd8f60b98be21830cee5ef22701f9641a4418d04c0414aeff08876b34ab56");
-    pbkdf2_sha512("password", "salt", 4096, key); /* RFC 6070's inputs; OpenSSL's answer */
+    pbkdf2_sha512("zoo zoo zoo zoo zoo zoo zoo zoo zoo zoo zoo wrong", "mnemonicTREZOR", 2048,
+                  key); /* BIP 39 */
     assert_hex(key, 64,
-               "d197b1b33db0143e018b12f3d1d1479e6cdebdcc97c5c0f87f6902e072f457b5"
-               "143f30602641b3d55cd335988cb36b84376060ecd532e039b742a239434af2d5");
+               "ac27495480225222079d7be181583751e86f571027b0497b5b5d11218e0a8a13"
+               "332572917f0f8e5a589620c6f15b11c61dee327651a14c34e18231052e48c069");
 }
 
 TEST(serpent_gives_nessies_ciphertexts)
