@@ -74,14 +74,12 @@ def test_hand_written_simd_stays_out_of_the_means(report):
 
 
 @pytest.mark.parametrize("level", range(1, 5))
-@pytest.mark.parametrize("base, optimisation", [(None, "-O2"), ("v1", "-O3")])
-def test_every_linked_variant_agrees_with_v1(level, base, optimisation):
+@pytest.mark.parametrize("optimisation", ["-O2", "-O3"])
+def test_every_linked_variant_agrees_with_v1(level, optimisation):
     if level > LEVEL:
         pytest.skip("this processor is below that level")
-    pair = f"{base},v{max(level, 2)}" if base else f"v{level},v{level}"
-    report = isacheck_json("--bench", *BRIEF, "--levels", pair, optimisation)
-    assert report["about"]["flags"].startswith(optimisation)
-    assert ("control" in report["title"]) == (base is None)
+    report = isacheck_json("--bench", *BRIEF, "--levels", f"v{level},v{level}", optimisation)
+    assert report["about"]["flags"].startswith(optimisation) and "control" in report["title"]
 
 
 def test_on_a_v2_processor_the_default_steps_down_and_says_why():
@@ -129,7 +127,6 @@ def test_text_fits_a_terminal_and_ends_in_one_sentence():
     ("--levels v2,v5", "takes two"),
     ("--levels v1,v2,v3", "takes two"),
     ("--levels v1,avx2", "takes two"),
-    ("--levels v1,v1 -O3", "-O2 only"),
     ("--only nothing", "no workload"),
     ("--time 0", "--time takes"),
     ("--time 5m", "--time takes"),

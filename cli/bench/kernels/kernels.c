@@ -46,9 +46,6 @@ static void find_copies(const struct suite *suite, struct contest *contest)
         if (each->level == suite->levels.sides[side] && found[side] < COPIES)
             contest->copies[side][found[side]++] = each;
     }
-    if (found[1] < COPIES)
-        errx(STATUS_TROUBLE, "%s%sA level can be compared with itself at -O2 only.",
-             suite->levels.reason, *suite->levels.reason ? " " : "");
 }
 
 static json_t *details_of(const struct contest *contest)

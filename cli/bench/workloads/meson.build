@@ -54,8 +54,8 @@ place_environment = {
 }
 
 workload_objects = []
-# A side is eight copies. A control needs sixteen, which only -O2 has, to keep the program small.
-foreach optimisation, copies : {'2': '16', '3': '8'}
+copies = '16' # eight for each side of a control
+foreach optimisation : ['2', '3']
   foreach level : ['1', '2', '3', '4']
     variant = 'v@0@-O@1@'.format(level, optimisation)
     objects = []
