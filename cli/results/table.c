@@ -31,6 +31,22 @@ static int decimals_for(double value)
     return value == 0 ? 0 : (int)fmin(9, fmax(0, 3 - floor(log10(fabs(value)))));
 }
 
+static bool is_exact(double value, int decimals)
+{
+    double scaled = value * pow(10, decimals);
+    return !(fabs(scaled - round(scaled)) > 1e-12 * scaled);
+}
+
+/* Counts, and what another tool has rounded, get no zeros that the whole row can do without. */
+static char *value_text(const struct table *table, const struct row *row, double value)
+{
+    int most = decimals_for(value), decimals = 0;
+    for (size_t side = 0; side < report_side_count(table->report); side++)
+        while (decimals < most && !is_exact(row->cells[side].value.value, decimals))
+            decimals++;
+    return printed("%.*f", decimals, value);
+}
+
 static char *value_interval_text(struct estimate value)
 {
     if (!estimate_has_interval(value))
@@ -73,7 +89,7 @@ char *table_cell(const struct table *table, const struct row *row, const struct 
         return row->mark ? printed("%s [%zu]", row->name, footnote_number(table, row->mark))
                          : printed("%s", row->name);
     case CONTENT_VALUE:
-        return isfinite(value.value) ? printed("%.*f", decimals_for(value.value), value.value)
+        return isfinite(value.value) ? value_text(table, row, value.value)
                                      : printed("%s", row->is_summary ? "" : "-");
     case CONTENT_VALUE_INTERVAL:
         return value_interval_text(value);

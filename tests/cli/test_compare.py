@@ -133,7 +133,16 @@ def test_a_ratio_is_value_over_base_whichever_way_is_better(files):
 def test_the_table(files):
     text = isacheck("compare", *files(timed(10), timed(5)), "--names", "Stock, v3").stdout
     assert re.search(r"Stock +v3 +Of base", text)
-    assert re.search(r"wall time +s +lower +10(\.0+)? +5(\.0+)? +50\.0%", text)
+    assert re.search(r"wall time +s +lower +10 +5 +50\.0%", text)
+
+
+@pytest.mark.parametrize("base, other, shown", [
+    (timed(0.06), timed(0.1), "0.06 0.10"),
+    (timed(0.06), timed(0.06, 0.07, 0.07), "0.06000 0.06667"),
+    ("(2major+7minor)", "(12major+7minor)", "2 12"),
+])
+def test_the_table_invents_no_digits(base, other, shown, files):
+    assert f"lower {shown} " in " ".join(isacheck("compare", *files(base, other)).stdout.split())
 
 
 @pytest.mark.parametrize("base, other", [
