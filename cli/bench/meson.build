@@ -3,6 +3,7 @@ subdir('system')
 
 bench_sources = files(
   'children.c',
+  'kernels/conclusion.c',
   'kernels/contest.c',
   'kernels/inputs.c',
   'kernels/kernels.c',

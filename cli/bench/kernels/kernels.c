@@ -3,6 +3,7 @@
 #include "bench/levels.h"
 #include "build.h"
 #include "common/status.h"
+#include "conclusion.h"
 #include "contest.h"
 
 #include <stdlib.h>
@@ -122,50 +123,6 @@ static const struct row *add_mean(struct report *report, const struct suite *sui
     return row;
 }
 
-static size_t count_verdicts(const struct report *report, enum verdict verdict, bool marked_too)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->row_count; i++) {
-        const struct row *row = report->rows[i];
-        count += !row->is_summary && (marked_too || !row->mark) && row_verdict(row, 1) == verdict;
-    }
-    return count;
-}
-
-static void conclude(struct report *report, const struct suite *suite, const struct row *overall)
-{
-    const char *base = isacheck_level_name(suite->levels.sides[0]);
-    const char *other = isacheck_level_name(suite->levels.sides[1]);
-    if (levels_are_control(&suite->levels)) {
-        report_conclude(report,
-                        "Both sides are the same %s code, so any difference is the method's own "
-                        "error: %zu of %zu workloads were called faster or slower.",
-                        base,
-                        count_verdicts(report, VERDICT_FASTER, true) +
-                            count_verdicts(report, VERDICT_SLOWER, true),
-                        suite->count);
-    } else if (!overall) {
-        report_conclude(report, "Only hand-written SIMD was measured, which says nothing of what "
-                                "ordinary programs gain.");
-    } else if (row_verdict(overall, 1) == VERDICT_UNCLEAR) {
-        report_conclude(report, "The noise was too great to tell %s from %s.", other, base);
-    } else {
-        double percent = 100 * (row_speedup(overall, 1).value - 1);
-        size_t faster = count_verdicts(report, VERDICT_FASTER, false);
-        size_t slower = count_verdicts(report, VERDICT_SLOWER, false);
-        size_t others = count_verdicts(report, VERDICT_SAME, false) +
-                        count_verdicts(report, VERDICT_UNCLEAR, false);
-        report_conclude(report,
-                        "Built for %s rather than %s, these workloads ran %.1f%% %s on average "
-                        "(%zu faster, %zu slower, %zu neither); expect %s.",
-                        other, base, fabs(percent), percent < 0 ? "slower" : "faster", faster,
-                        slower, others,
-                        row_verdict(overall, 1) == VERDICT_SAME
-                            ? "no change that you would notice"
-                            : "most whole programs to change by less than that");
-    }
-}
-
 static void add_results(struct report *report, const struct suite *suite, double seconds)
 {
     bench_describe_host(report);
@@ -181,14 +138,8 @@ static void add_results(struct report *report, const struct suite *suite, double
             add_mean(report, suite, group);
     }
     const struct row *overall = add_mean(report, suite, NULL);
-    report_add_note(report, "'same' means shown to lie within 2%%.");
-    if (count_verdicts(report, VERDICT_UNCLEAR, true) > 0)
-        report_add_note(report,
-                        "'unclear' means that the noise was too great to tell: close other "
-                        "programs, or measure for longer with --time %.0f. What stays unclear "
-                        "depends more on where its code lies in memory than on the level.",
-                        fmin(MAX_SECONDS, fmax(20, 4 * seconds)));
-    conclude(report, suite, overall);
+    explain_verdicts(report, seconds);
+    conclude_kernels(report, &suite->levels, overall);
 }
 
 struct report *kernels_suite_run(const struct bench_options *options)

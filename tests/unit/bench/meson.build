@@ -3,6 +3,7 @@ bench_folder = meson.project_source_root() / 'cli/bench'
 # The sources under test, besides cli/results.
 bench_units = {
   'statistics': ['kernels/timings.c'],
+  'conclusion': ['kernels/conclusion.c', 'levels.c'],
   'contest': ['children.c', 'options.c', 'kernels/contest.c', 'kernels/inputs.c', 'kernels/timings.c'],
   'vectors': [
     'kernels/inputs.c',

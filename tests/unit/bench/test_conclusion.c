@@ -1,0 +1,32 @@
+/* The closing sentence says no more than the verdict does. */
+#include "unit.h"
+
+#include "bench/kernels/conclusion.h"
+
+#include <string.h>
+
+static void assert_concludes(struct estimate speedup, const char *words)
+{
+    struct level_pair levels = {.sides = {ISACHECK_LEVEL_V2, ISACHECK_LEVEL_V3}};
+    struct report *report = report_new("kernels", RATIO_AS_SPEEDUP, "title");
+    levels_describe(&levels, report);
+    struct row *overall = report_add_row(report, (struct row){.name = "all", .is_summary = true});
+    overall->cells[1].ratio = speedup;
+    conclude_kernels(report, &levels, overall);
+    assert_non_null(strstr(report->conclusion, words));
+    report_free(report);
+}
+
+TEST(only_a_difference_gets_a_figure)
+{
+    assert_concludes((struct estimate){1.001, 0.995, 1.007}, "ran equally fast on average");
+    assert_concludes((struct estimate){1.05, 1.04, 1.06}, "ran 5.0% faster on average");
+    assert_concludes((struct estimate){0.95, 0.94, 0.96}, "ran 5.0% slower on average");
+    assert_concludes((struct estimate){1.05, 0.9, 1.2}, "noise was too great");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_difference_gets_a_figure)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
