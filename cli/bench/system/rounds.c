@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FIRST_SAMPLE_TRIES = 10 };
+
 static volatile sig_atomic_t interruption;
 
 static void note_interruption(int signal)
@@ -41,6 +43,15 @@ static void add_sample(struct series *series, const char *folder, int cpu)
     }
 }
 
+/* A short run may have one round only, so a row's first sample must not be lost to noise. */
+static void take_turn(struct series *series, const char *folder, int cpu)
+{
+    int tries = 0;
+    do
+        add_sample(series, folder, cpu);
+    while (series->count == 0 && !series->failure && !interruption && ++tries < FIRST_SAMPLE_TRIES);
+}
+
 /* False when there is to be no other. */
 static bool take_round(struct series *series, size_t count, const char *folder, int cpu,
                        size_t round, double deadline)
@@ -53,7 +64,7 @@ static bool take_round(struct series *series, size_t count, const char *folder, 
             continue;
         progress_show("Round %zu, at most %.0f s left: %s", round + 1,
                       fmax(0, deadline - bench_now()), series[i].probe->name);
-        add_sample(&series[i], folder, cpu);
+        take_turn(&series[i], folder, cpu);
         any_works = true;
     }
     return any_works;
