@@ -87,6 +87,8 @@ static void take_option(struct request *request, int option, const char *argumen
         parse_levels(argument, options->levels);
         break;
     case 'o':
+        if (options->only)
+            usage_error(COMMAND, "give --only once; join several names with commas");
         options->only = argument;
         break;
     case 'L':
@@ -179,14 +181,24 @@ static void print_names(const struct report *report)
         printf("%-20s %s\n", report->rows[i]->group, report->rows[i]->name);
 }
 
+static struct report *run_suite(const struct request *request)
+{
+    struct report *(*run)(const struct bench_options *) =
+        request->system_suite ? system_suite_run : kernels_suite_run;
+    if (request->options.only) {
+        struct report *all = run(&(struct bench_options){.list = true});
+        bench_check_globs(request->options.only, all);
+        report_free(all);
+    }
+    return run(&request->options);
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     struct request request = parse_arguments(argc, argv);
     const struct bench_options *options = &request.options;
-    struct report *report = options->run_count > 0 ? programs_run(options)
-                            : request.system_suite ? system_suite_run(options)
-                                                   : kernels_suite_run(options);
+    struct report *report = options->run_count > 0 ? programs_run(options) : run_suite(&request);
     if (options->list && request.format == FORMAT_TEXT)
         print_names(report);
     else

@@ -20,6 +20,9 @@ struct bench_options {
 /* Whether --only lets a row through, by its name or its group's, in any case. */
 bool bench_selects(const struct bench_options *options, const char *group, const char *name);
 
+/* Exits unless each of --only's globs matches a row of `all`: a misspelt one would be lost. */
+void bench_check_globs(const char *only, const struct report *all);
+
 /* Seconds on the monotonic clock. */
 double bench_now(void);
 

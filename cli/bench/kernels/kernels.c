@@ -31,8 +31,6 @@ static void select_workloads(struct suite *suite, const struct bench_options *op
             suite->contests[suite->count++].reference = each;
             previous = each->name;
         }
-    if (suite->count == 0)
-        errx(STATUS_TROUBLE, "no workload or group matches '%s'; --list names them", options->only);
 }
 
 /* The second side of a control takes the copies that the first has left. */

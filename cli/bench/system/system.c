@@ -133,9 +133,6 @@ struct report *system_suite_run(const struct bench_options *options)
     for (size_t i = 0; i < probe_count; i++)
         if (bench_selects(options, probes[i].group, probes[i].name))
             series[count++].probe = &probes[i];
-    if (count == 0)
-        errx(STATUS_TROUBLE, "no row of the system suite matches '%s'; --list names them",
-             options->only);
 
     struct report *report =
         report_new("system", RATIO_AS_PERCENT, "What this system's basic operations cost");
