@@ -172,6 +172,11 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def test_background_processes_do_not_outlive_their_command():
+    bench("--build", "sleep 100 & echo $! >>log", "--run", "sleep 100 & echo $! >>log")
+    wait_until(lambda: not any(map(is_running, logged())))
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_ends_the_commands_processes(number):
     command = "touch {dir}/file; sleep 600 & echo $! >pid; mv pid log; wait"

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -161,6 +162,7 @@ struct usage command_run(const struct command *command, const char *role)
         execute(command);
     int status = child_wait(child, &used);
     double end = bench_now();
+    kill(-child, SIGTERM); /* what it left behind would slow the next run, and outlast Ctrl-C */
     if (status != 0)
         fail(command, role, status);
     return (struct usage){{
