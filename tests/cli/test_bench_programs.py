@@ -87,6 +87,9 @@ def test_real_builds_are_reported_with_intervals_and_samples():
     assert [row["name"] for row in report["results"]] == [
         "wall time", "user time", "system time", "peak memory", "page faults"]
     assert "identical" not in report["conclusion"]
+    assert report["about"]["flags of v3"].split("; ") == [
+        "CFLAGS=-O2 -march=x86-64-v3", "CXXFLAGS=-O2 -march=x86-64-v3", "GOAMD64=v3",
+        "RUSTFLAGS=-Ctarget-cpu=x86-64-v3"]
     assert any("lies in memory" in note for note in report["notes"])
     wall, user = report["results"][:2]
     assert wall["ci_low"] < wall["speedup"] < wall["ci_high"]
@@ -103,6 +106,11 @@ def test_real_builds_are_reported_with_intervals_and_samples():
 def test_identical_builds_are_pointed_out(build, command):
     need("cc")
     assert "identical" in measure("--build", build, "--run", command)["conclusion"]
+
+
+def test_the_conclusion_is_about_the_program_and_not_its_build():
+    report = measure("--build", "true", "--run", "test {level} = x86-64-v3 || sleep 0.2")
+    assert report["conclusion"].startswith(("The program built for v3 took", "No difference"))
 
 
 def test_a_build_that_replaces_the_other_is_refused():

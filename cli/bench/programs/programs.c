@@ -45,7 +45,8 @@ static void build_side(struct trial *trial, const struct bench_options *options,
     environment_for_build(&build, level, options->optimisation);
     char label[64];
     snprintf(label, sizeof label, "flags of %s", report_side(trial->report, side));
-    report_add_fact(trial->report, label, "%s", build.settings[0]);
+    report_add_fact(trial->report, label, "%s; %s; %s; %s", build.settings[0], build.settings[1],
+                    build.settings[2], build.settings[3]);
     snprintf(label, sizeof label, "the build for %s", report_side(trial->report, side));
     progress_show("Running %s", label);
     command_run(&build, label);
@@ -57,7 +58,7 @@ static void set_up_builds(struct trial *trial, const struct bench_options *optio
     struct level_pair levels = levels_choose(options);
     start_with_levels(trial, options, &levels, "Built for");
     report_add_fact(trial->report, "build", "%s", options->build);
-    trial->subject = "The build for";
+    trial->subject = "The program built for";
     trial->layouts_differ = true;
 
     const char *first = trial->runs[0].text, *second = trial->runs[1].text;
