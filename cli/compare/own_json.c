@@ -72,11 +72,28 @@ static char *setting_of(json_t *sides, size_t side)
     return allocated(length < 0 ? NULL : setting);
 }
 
+static bool may_vary_between_repeats(const char *key)
+{
+    return strcmp(key, "runs") == 0 || strcmp(key, "other work") == 0 ||
+           strcmp(key, "bound to") == 0;
+}
+
+/* A file's documents are averaged, so they must be of one command, with one set of flags, on one
+ * system. */
 static void read_facts(struct input *input, json_t *about)
 {
-    for (void *fact = json_object_iter(about); fact; fact = json_object_iter_next(about, fact))
-        if (json_is_string(json_object_iter_value(fact)))
-            json_object_set(input->facts, json_object_iter_key(fact), json_object_iter_value(fact));
+    for (void *fact = json_object_iter(about); fact; fact = json_object_iter_next(about, fact)) {
+        const char *key = json_object_iter_key(fact);
+        json_t *value = json_object_iter_value(fact), *earlier = json_object_get(input->facts, key);
+        if (!json_is_string(value))
+            continue;
+        if (earlier && !json_equal(earlier, value) && !may_vary_between_repeats(key))
+            input_fail(
+                input, NULL,
+                "its runs differ in \"%.80s\", so they cannot be averaged: keep them in separate files",
+                key);
+        json_object_set(input->facts, key, value);
+    }
 }
 
 static void read_document(struct input *input, json_t *document)

@@ -247,6 +247,11 @@ def test_appended_documents_are_runs(files):
     assert row["ratios"] == pytest.approx([1, 1.1])
 
 
+def test_repeats_may_differ_in_their_load(files):
+    runs = "".join(scaled("system.json", 1, about={"other work": load}) for load in ("1%", "2%"))
+    assert rows(*files(runs, runs))["null-call"]["runs"] == [2, 2]
+
+
 def test_a_disturbed_run_gets_no_verdict(files):
     disturbed = json.loads(scaled("system.json", 2.001))
     disturbed["results"][0] |= {"disturbed": True, "mark": "Busy."}
@@ -312,6 +317,8 @@ FAULTS = {
     "JSON is damaged": sample("system.json")[:-20],
     "needs a later isacheck": scaled("system.json", 1, schema=2),
     "not from isacheck --bench": '{"schema": 1, "level": "x86-64-v3"}',
+    'runs differ in "run"': "".join(scaled("programs.json", 1, about={"run": command})
+                                    for command in ("gzip log", "xz log")),
     "lacks a measurement": scaled("system.json", -1),
     "more than 10000 different rows": "".join(f"PBKDF2-h{i} 5\n" for i in range(10001)),
 }
