@@ -3,7 +3,7 @@
 #include "pattern.h"
 #include "read.h"
 
-#include "common/status.h"
+#include "results/printed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,10 +66,7 @@ static char *setting_of(json_t *sides, size_t side)
     for (size_t earlier = 0; earlier < side; earlier++)
         repeats =
             repeats || json_equal(json_array_get(sides, earlier), json_array_get(sides, side));
-    char *setting;
-    int length = repeats ? asprintf(&setting, "%s, side %zu", name ? name : "", side + 1)
-                         : asprintf(&setting, "%s", name);
-    return allocated(length < 0 ? NULL : setting);
+    return repeats ? printed("%s, side %zu", name ? name : "", side + 1) : printed("%s", name);
 }
 
 static bool may_vary_between_repeats(const char *key)

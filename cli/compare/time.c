@@ -3,6 +3,7 @@
 #include "read.h"
 
 #include "common/status.h"
+#include "results/printed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,11 +37,9 @@ struct record {
 /* A run that failed is a setting of its own, so that it is never averaged with good ones. */
 static void finish_record(struct input *input, struct record *record)
 {
-    char *failure = NULL;
     const char *command = record->command;
-    if (record->failed &&
-        asprintf(&failure, "%s%sfailed", command ? command : "", command ? ", " : "") < 0)
-        allocated(NULL);
+    char *failure =
+        record->failed ? printed("%s%sfailed", command ? command : "", command ? ", " : "") : NULL;
     for (enum field field = 0; field < FIELDS; field++) {
         struct quantity quantity = fields[field].quantity;
         quantity.group = "time";
