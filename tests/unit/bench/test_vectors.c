@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "bench/workloads/algorithms.h"
-#include "bench/workloads/workload.h"
+#include "bench/workloads/cbc.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -54,6 +54,20 @@ TEST(twofish_gives_its_papers_ciphertexts)
         &key);
     twofish_encrypt(&key, blocks[1]);
     assert_hex(blocks[1], 16, "37527be0052334b89f0cfccae87cfa20");
+}
+
+/* Twofish's table of known answers encrypts its first ciphertext next, as chaining zeroes does. */
+TEST(cbc_chains_its_blocks)
+{
+    struct twofish_key key;
+    uint32_t plain[3][4] = {{0}}, cipher[3][4];
+    struct job job = {.input = plain, .size = sizeof plain, .scratch = &key, .output = cipher};
+    twofish_expand((uint8_t[32]){0}, &key);
+    cbc_encrypt(&job, twofish_encrypt);
+    assert_hex(cipher[1], 16, "d43bb7556ea32e46f2a282b7d45b4e0d");
+    memcpy(plain[2], cipher[1], sizeof plain[2]);
+    cbc_encrypt(&job, twofish_encrypt);
+    assert_memory_equal(cipher[2], cipher[0], sizeof cipher[0]);
 }
 
 TEST(crc32_gives_its_check_value)
@@ -164,6 +178,7 @@ int main(void)
         cmocka_unit_test(pbkdf2_gives_known_keys),
         cmocka_unit_test(serpent_gives_nessies_ciphertexts),
         cmocka_unit_test(twofish_gives_its_papers_ciphertexts),
+        cmocka_unit_test(cbc_chains_its_blocks),
         cmocka_unit_test(crc32_gives_its_check_value),
         cmocka_unit_test(fft_follows_the_definition),
         cmocka_unit_test(argon2id_gives_the_tag_of_rfc_9106),

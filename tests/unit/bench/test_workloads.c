@@ -7,11 +7,17 @@
 
 enum { LINKED_COPIES = 16 };
 
-static struct job output_of(const char *name)
+static const struct workload *named(const char *name)
 {
     const struct workload *each = first_workload;
     while (strcmp(each->name, name) != 0)
         assert_true(++each < end_of_workloads);
+    return each;
+}
+
+static struct job output_of(const char *name)
+{
+    const struct workload *each = named(name);
     inputs_restart(0);
     struct job job = each->prepare();
     each->run(&job);
@@ -100,6 +106,21 @@ TEST(every_character_is_decoded)
         assert_in_range(((uint32_t *)job.output)[i], '\n', 0x4E3F);
 }
 
+TEST(utf8_gives_the_examples_of_rfc_3629)
+{
+    static const char bytes[] = "A\xE2\x89\xA2\xCE\x91.\xF0\xA3\x8E\xB4\xC0\x80";
+    uint32_t expected[] = {0x41, 0x2262, 0x391, 0x2E, 0x233B4, 0xFFFD}, found[sizeof bytes];
+    named("utf8-decode")->run(&(struct job){bytes, strlen(bytes), .output = found});
+    assert_memory_equal(found, expected, sizeof expected);
+}
+
+TEST(intention_is_five_edits_from_execution)
+{
+    uint32_t row[10];
+    named("edit-distance")->run(&(struct job){"intentionexecution", 9, .output = row});
+    assert_int_equal(row[9], 5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -111,6 +132,8 @@ int main(void)
         cmocka_unit_test(the_interpreter_counts_collatz_steps),
         cmocka_unit_test(the_lexer_reaches_the_end),
         cmocka_unit_test(every_character_is_decoded),
+        cmocka_unit_test(utf8_gives_the_examples_of_rfc_3629),
+        cmocka_unit_test(intention_is_five_edits_from_execution),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
