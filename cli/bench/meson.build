@@ -9,6 +9,7 @@ bench_sources = files(
   'kernels/kernels.c',
   'kernels/timings.c',
   'levels.c',
+  'machine.c',
   'main.c',
   'options.c',
   'programs/binaries.c',

@@ -1,12 +1,9 @@
 #include "options.h"
 
-#include "common/host.h"
 #include "common/status.h"
 #include "text.h"
 
 #include <fnmatch.h>
-#include <sys/utsname.h>
-#include <time.h>
 
 static bool matches(struct span pattern, const char *group, const char *name)
 {
@@ -39,25 +36,4 @@ void bench_check_globs(const char *only, const struct report *all)
                  "no workload or group matches '" SPAN_FORMAT "'; --list names them",
                  SPAN_ARGS(glob));
     } while (rest.length > 0);
-}
-
-double bench_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-void bench_describe_host(struct report *report)
-{
-    struct isacheck_snapshot snapshot;
-    char name[ISACHECK_TEXT_SIZE];
-    host_snapshot(&snapshot);
-    report_add_fact(report, "processor", "%s (%s%s)",
-                    isacheck_processor_name(&snapshot, name, sizeof name),
-                    isacheck_level_name(isacheck_usable_level()),
-                    isacheck_hypervisor_name(&snapshot) ? ", virtual machine" : "");
-    struct utsname system;
-    if (uname(&system) == 0)
-        report_add_fact(report, "kernel", "%s %s", system.sysname, system.release);
 }

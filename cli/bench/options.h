@@ -22,9 +22,3 @@ bool bench_selects(const struct bench_options *options, const char *group, const
 
 /* Exits unless each of --only's globs matches a row of `all`: a misspelt one would be lost. */
 void bench_check_globs(const char *only, const struct report *all);
-
-/* Seconds on the monotonic clock. */
-double bench_now(void);
-
-/* Adds the facts that every benchmark names: the processor and the kernel. */
-void bench_describe_host(struct report *report);

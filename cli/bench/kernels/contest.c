@@ -1,7 +1,7 @@
 #include "contest.h"
 
 #include "bench/children.h"
-#include "bench/options.h"
+#include "bench/machine.h"
 #include "bench/random.h"
 #include "common/status.h"
 #include "common/terminal.h"

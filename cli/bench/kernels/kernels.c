@@ -1,6 +1,7 @@
 #include "kernels.h"
 
 #include "bench/levels.h"
+#include "bench/machine.h"
 #include "build.h"
 #include "common/status.h"
 #include "conclusion.h"

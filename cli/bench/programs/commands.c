@@ -1,7 +1,7 @@
 #include "commands.h"
 
 #include "bench/children.h"
-#include "bench/options.h"
+#include "bench/machine.h"
 #include "common/status.h"
 #include "common/terminal.h"
 

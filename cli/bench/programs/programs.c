@@ -1,6 +1,7 @@
 #include "programs.h"
 
 #include "bench/levels.h"
+#include "bench/machine.h"
 #include "binaries.h"
 #include "common/status.h"
 #include "common/terminal.h"

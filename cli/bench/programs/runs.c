@@ -1,6 +1,6 @@
 #include "runs.h"
 
-#include "bench/options.h"
+#include "bench/machine.h"
 #include "bench/random.h"
 #include "common/status.h"
 #include "common/terminal.h"

@@ -1,6 +1,6 @@
 #include "load.h"
 
-#include "bench/options.h"
+#include "bench/machine.h"
 #include "common/file.h"
 
 #include <stdlib.h>

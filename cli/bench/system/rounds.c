@@ -1,6 +1,6 @@
 #include "rounds.h"
 
-#include "bench/options.h"
+#include "bench/machine.h"
 #include "common/status.h"
 #include "common/terminal.h"
 #include "scratch.h"

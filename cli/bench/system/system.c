@@ -1,5 +1,6 @@
 #include "system.h"
 
+#include "bench/machine.h"
 #include "common/status.h"
 #include "installation.h"
 #include "load.h"

@@ -1,7 +1,7 @@
 /* A sample is the median of short batches, so that being descheduled spoils a batch and no more. */
 #include "timing.h"
 
-#include "bench/options.h"
+#include "bench/machine.h"
 
 enum { MIN_BATCHES = 3, MAX_BATCHES = 15 };
 static const double BATCH_TIME = 1e6, SAMPLE_TIME = 20e6;

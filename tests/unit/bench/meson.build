@@ -4,8 +4,8 @@ bench_folder = meson.project_source_root() / 'cli/bench'
 bench_units = {
   'statistics': ['kernels/timings.c'],
   'conclusion': ['kernels/conclusion.c', 'levels.c'],
-  'contest': ['children.c', 'options.c', 'kernels/contest.c', 'kernels/inputs.c', 'kernels/timings.c'],
-  'rounds': ['options.c', 'system/rounds.c', 'system/scratch.c', 'system/worker.c'],
+  'contest': ['children.c', 'machine.c', 'kernels/contest.c', 'kernels/inputs.c', 'kernels/timings.c'],
+  'rounds': ['machine.c', 'system/rounds.c', 'system/scratch.c', 'system/worker.c'],
   'vectors': [
     'kernels/inputs.c',
     'workloads/argon2.c',
