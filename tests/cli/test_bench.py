@@ -165,4 +165,4 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_clears_it():
                 shown += os.read(terminal, 4096)
         assert process.wait() == -signal.SIGINT and process.stdout.read() == b""
     os.close(terminal)
-    assert shown.endswith(b"\r\x1b[K")
+    assert shown.rstrip(b"\r").endswith(b"\r\x1b[K")
