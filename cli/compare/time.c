@@ -78,7 +78,7 @@ static bool take_duration(struct span *text, double *seconds)
     else if (match(text, "%:#", part) || match(text, "%m #s", part))
         *seconds = part[0] * 60 + part[1];
     else
-        return match(text, "#", seconds);
+        return match(text, "#", seconds) && !match(text, "m", NULL); /* "0m1.2", cut short */
     return true;
 }
 
@@ -107,14 +107,25 @@ static void read_default(struct input *input, struct record *record, struct span
     }
 }
 
-/* real 0m1.260s  user 0m1.200s  sys 0m0.050s */
+/* real 0m1.260s  user 0m1.200s  sys 0m0.050s
+ * People often paste the first alone. That counts in the shell's form, which no sentence has. */
 static void read_portable(struct input *input, struct record *record, struct span text)
 {
     double times[3];
-    if (take_duration(&text, &times[WALL]) && match(&text, " user ", NULL) &&
-        take_duration(&text, &times[USER]) && match(&text, " sys ", NULL) &&
-        take_duration(&text, &times[SYSTEM]))
+    struct span start = text;
+    bool from_shell = match(&start, "%m #s", times);
+    if (!take_duration(&text, &times[WALL]))
+        return;
+    bool goes_on = match(&text, " user ", NULL);
+    if (goes_on && take_duration(&text, &times[USER]) && match(&text, " sys ", NULL) &&
+        take_duration(&text, &times[SYSTEM])) {
         set_times(input, record, times);
+    } else if (from_shell && goes_on) {
+        input_fail(input, text.start, "cannot read the user and system times");
+    } else if (from_shell) {
+        start_record(input, record);
+        set(input, record, WALL, times[WALL]);
+    }
 }
 
 static bool starts_with_label(struct span text)

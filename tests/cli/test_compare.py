@@ -174,6 +174,13 @@ def test_lines_picked_out_with_grep(files):
     assert (wall["values"], wall["runs"]) == ([0.46, 0.47], [1, 2])
 
 
+def test_the_shells_real_line_counts_alone(files):
+    text = sample("time-bash.txt") + "real\t0m0.342s\nA real 5 user test\n"
+    compared = rows(*files(text, "real 1m2.5s"))
+    assert (compared["wall time"]["values"], compared["wall time"]["runs"]) == (
+        [0.34, 62.5], [2, 1])
+
+
 def test_a_failed_run_is_not_averaged_with_good_ones(files):
     failed = "Command terminated by signal 9\n" + timed(1)
     compared = rows(*files(timed(10) + failed + timed(12), timed(11)))
@@ -314,6 +321,8 @@ FAULTS = {
     "none of its rows has a value": "PBKDF2-sha1 N/A\n",
     "cannot read the elapsed time": "1.00user 0.10system 0:0",
     "cannot read the user time": "User time (seconds): none",
+    "line 3: cannot read the user and system": "real 0m9.0s\nuser 0m2.0s\nsys 0m6.",
+    "line 2: cannot read the user and system": timed(1) + "real 0m9.0s user 0m2.0s",
     "JSON is damaged": sample("system.json")[:-20],
     "needs a later isacheck": scaled("system.json", 1, schema=2),
     "not from isacheck --bench": '{"schema": 1, "level": "x86-64-v3"}',
