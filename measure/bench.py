@@ -15,6 +15,8 @@ from timing import ISACHECK
 
 PROGRAM = "head -c 20000000 /dev/zero | sha256sum"
 PROGRAM_RUNS = 20
+EXAMPLE = ("--build", "cc $CFLAGS -o {dir}/enough /usr/share/doc/zlib1g-dev/examples/enough.c",
+           "--run", "{dir}/enough 286 9 14")  # as in docs/bench-programs.md
 DIFFERENT = ("faster", "slower")
 
 Results = list[dict[str, Any]]
@@ -91,6 +93,8 @@ def main() -> None:
     print("| Figure | Target | Idle | Beside a busy process |\n|---|---|---|---|")
     for figure in idle:
         print(f"| {figure} | {idle[figure]} | {busy[figure]} |")
+    print(flush=True)
+    subprocess.run([ISACHECK, "--bench", "--format", "markdown", *EXAMPLE], check=True)
 
 
 if __name__ == "__main__":
