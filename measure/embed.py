@@ -3,6 +3,7 @@
 Usage: embed.py [ROUNDS]    7 by default
 """
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -47,7 +48,7 @@ def synced(command: str, *arguments: str) -> list[str]:
 
 
 def compare(iso: str, out: str, rounds: int) -> dict[str, float]:
-    """Each run writes a new file, which is removed outside the timing."""
+    """In a new order each round. Each run writes a new file, removed outside the timing."""
     commands = {
         "cp": synced('cp --reflink=never "$1" "$2"', iso, out),
         "embed": embed(iso, out),
@@ -56,15 +57,15 @@ def compare(iso: str, out: str, rounds: int) -> dict[str, float]:
     }
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(1 + rounds):
-        for name, command in commands.items():
-            times[name].append(seconds(command))
+        for name in random.sample(list(commands), len(commands)):
+            times[name].append(seconds(commands[name]))
             os.unlink(out)
             os.sync()
     return {name: statistics.median(values[1:]) for name, values in times.items()}
 
 
 def peak_megabytes(command: list[str]) -> float:
-    """Of its largest process. A fresh shell starts it, or this script's own size would count."""
+    """Of its largest process. time(1) starts it, or this script's own size would count."""
     report = subprocess.run(["/usr/bin/time", "-f", "%M", *command], check=True, text=True,
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).stderr
     return int(report.split()[-1]) / 1000
