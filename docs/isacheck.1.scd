@@ -145,7 +145,7 @@ and the output of *7z b*, *cryptsetup benchmark* and *time*.
 	Switches colour off. There is none anyway unless the output is a terminal.
 
 *SOURCE_DATE_EPOCH*
-	Makes the ISO that *embed* writes reproducible.
+	Makes the ISO that *embed* writes reproducible, unless it signs a guard.
 
 # EXAMPLES
 

@@ -30,8 +30,8 @@ SETS = {
                  OWN / "digest.go"],
 }
 ARGUMENTS = {"enough.c": ["30", "5", "9"], "fitblk.c": ["500"], "01_compress_easy.c": ["1"]}
-ONE_DOWN = {2: "qemu64", 3: "Nehalem", 4: "Haswell"}
-BUILDS_OF_EACH = {2: 2, 3: 6, 4: 2}
+CPU_OF_LEVEL = {1: "qemu64", 2: "Nehalem", 3: "Haswell"}
+BUILDS_OF_EACH = {1: 2, 2: 2, 3: 6, 4: 2}
 
 
 class Build(NamedTuple):
@@ -42,14 +42,16 @@ class Build(NamedTuple):
 
 def commands(source: Path, level: int) -> list[tuple[str, ...]]:
     """Every way to build it; the output's name follows."""
+    architecture = "x86-64" if level == 1 else f"x86-64-v{level}"
     if source.suffix == ".go":
         return [("env", f"GOAMD64=v{level}", "go", "build", *flags, "-o")
                 for flags in [(), ("-ldflags=-s -w",), ("-buildmode=pie",)]]
     if source.suffix == ".rs":
-        return [("rustc", f"-Ctarget-cpu=x86-64-v{level}", optimise, flag, "-o")
+        return [("rustc", f"-Ctarget-cpu={architecture}", optimise, flag, "-o")
                 for optimise in ("-Copt-level=3", "-Copt-level=s")
                 for flag in ("-g", "-Cstrip=symbols", "-Ctarget-feature=+crt-static")]
-    targets = [(f"-march=x86-64-v{level}",)] * 3 + [("-mbmi", "-mbmi2")] * (level == 3)
+    targets: list[tuple[str, ...]] = [(f"-march={architecture}",)] * 3
+    targets += [("-mbmi", "-mbmi2")] * (level == 3)
     return [(compiler, "-w", optimise, *target, *form, "-o")
             for compiler in (("gcc", "clang") if source.suffix == ".c" else ("g++", "clang++"))
             for optimise in ("-O2", "-O3") for target in targets
@@ -80,9 +82,9 @@ def runs(build: Build, program: Path, cpu: str) -> bool:
 
 
 def needs_its_level(build: Build, program: Path) -> bool:
-    if runs(build, program, ONE_DOWN[build.level]):
+    if build.level > 1 and runs(build, program, CPU_OF_LEVEL[build.level - 1]):
         return False
-    return build.level == 4 or runs(build, program, ONE_DOWN[build.level + 1])
+    return build.level == 4 or runs(build, program, CPU_OF_LEVEL[build.level])
 
 
 def outcome(build: Build, program: Path) -> str:
@@ -91,9 +93,9 @@ def outcome(build: Build, program: Path) -> str:
                    capture_output=True)
     if not needs_its_level(build, program):
         return "runs anyway"
-    found = int((scan(program)[0]["needs"] or "0")[-1])
+    found = int((scan(program)[0]["needs"] or "1")[-1])  # "cannot tell" stops nobody
     if found != build.level:
-        print(f"v{found or '?'}:", *build.command[:-1], build.source.name, file=sys.stderr)
+        print(f"v{found}:", *build.command[:-1], build.source.name, file=sys.stderr)
     return "caught" if found == build.level else "too high" if found > build.level else "missed"
 
 

@@ -63,9 +63,9 @@ static const struct region *find_first_argument(const struct image *image,
 
 const struct region *find_main(const struct image *image)
 {
-    LIST_EACH(symbol, image->symbols)
-    if (!symbol->imported && strcmp(symbol->name, "main") == 0)
-        return image_region_at(image, symbol->address);
+    foreach (symbol, image->symbols)
+        if (!symbol->imported && strcmp(symbol->name, "main") == 0)
+            return image_region_at(image, symbol->address);
     return find_first_argument(image, image_region_at(image, image->entry), 1);
 }
 

@@ -38,8 +38,7 @@ static const char *variant_among_exports(const struct image *image)
 {
     const char *example = NULL;
     size_t exports = 0, variants = 0;
-    LIST_EACH(symbol, image->symbols)
-    {
+    foreach (symbol, image->symbols) {
         exports += symbol->exported;
         if (symbol->exported && is_variant_name(symbol->name)) {
             example = symbol->name;
@@ -72,8 +71,7 @@ static bool only_glibc_asks(const struct image *image, const struct sweep *sweep
     marks[main - image->regions.items] = UINT8_MAX;
     mark_callees(image, image_region_at(image, image->entry), START_UP_CALLS + 1, marks);
     bool only = true;
-    LIST_EACH(address, sweep->cpuids)
-    {
+    foreach (address, sweep->cpuids) {
         const struct region *home = image_region_at(image, *address);
         only &= home && home != main && home->is_function && marks[home - image->regions.items];
     }
@@ -89,9 +87,9 @@ enum dispatch find_dispatch(const struct image *image, const struct sweep *sweep
             formatted("CPUID at 0x%" PRIx64, image_shown_address(image, sweep->cpuids.items[0]));
     if (image->has_ifuncs)
         signs[SIGN_IFUNC] = formatted("IFUNC");
-    LIST_EACH(symbol, image->symbols)
-    if (!signs[SIGN_IMPORT] && asks_about_processor(symbol))
-        signs[SIGN_IMPORT] = formatted("uses %s", symbol->name);
+    foreach (symbol, image->symbols)
+        if (!signs[SIGN_IMPORT] && asks_about_processor(symbol))
+            signs[SIGN_IMPORT] = formatted("uses %s", symbol->name);
     if (image_mentions(image, "/proc/cpuinfo"))
         signs[SIGN_CPUINFO] = formatted("names /proc/cpuinfo");
     const char *variant = variant_among_exports(image);

@@ -20,8 +20,7 @@ enum isacheck_level finding_declared(const struct finding *finding)
 
 static void free_evidence(evidence_list list)
 {
-    LIST_EACH(evidence, list)
-    {
+    foreach (evidence, list) {
         free(evidence->function);
         free(evidence->section);
         free(evidence->instruction);
@@ -45,10 +44,10 @@ void harvest_add_damage(struct harvest *harvest, const char *path, const char *c
 
 void harvest_take(struct harvest *harvest, struct harvest *part)
 {
-    LIST_EACH(finding, part->findings)
-    LIST_ADD(harvest->findings, *finding);
-    LIST_EACH(damage, part->damages)
-    LIST_ADD(harvest->damages, *damage);
+    foreach (finding, part->findings)
+        LIST_ADD(harvest->findings, *finding);
+    foreach (damage, part->damages)
+        LIST_ADD(harvest->damages, *damage);
     harvest->skipped += part->skipped;
     free(part->findings.items);
     free(part->damages.items);
@@ -57,10 +56,9 @@ void harvest_take(struct harvest *harvest, struct harvest *part)
 
 void harvest_free(struct harvest *harvest)
 {
-    LIST_EACH(finding, harvest->findings)
-    finding_free(finding);
-    LIST_EACH(damage, harvest->damages)
-    {
+    foreach (finding, harvest->findings)
+        finding_free(finding);
+    foreach (damage, harvest->damages) {
         free(damage->path);
         free(damage->cause);
     }

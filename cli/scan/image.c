@@ -35,7 +35,9 @@ static void add_area(struct image *image, struct area area, bool executable, boo
         return;
     if (executable)
         LIST_ADD(image->code, area);
-    else if (!writable)
+    else if (writable)
+        LIST_ADD(image->variables, area);
+    else
         LIST_ADD(image->constants, area);
 }
 
@@ -144,6 +146,7 @@ void image_close(struct image *image)
     elf_end(image->elf);
     free(image->code.items);
     free(image->constants.items);
+    free(image->variables.items);
     free(image->regions.items);
     free(image->symbols.items);
     free(image->slots.items);
@@ -152,9 +155,9 @@ void image_close(struct image *image)
 
 bool image_mentions(const struct image *image, const char *text)
 {
-    LIST_EACH(area, image->constants)
-    if (memmem(area->bytes, area->size, text, strlen(text)))
-        return true;
+    foreach (area, image->constants)
+        if (memmem(area->bytes, area->size, text, strlen(text)))
+            return true;
     return false;
 }
 

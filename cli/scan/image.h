@@ -38,7 +38,7 @@ struct image {
     enum file_kind kind;
     uint64_t entry;
     bool fixed_address, has_loader, has_sections, has_ifuncs;
-    LIST_OF(struct area) code, constants;
+    LIST_OF(struct area) code, constants, variables;
     LIST_OF(struct region) regions;
     LIST_OF(struct symbol) symbols; /* functions, and imports of every type */
     LIST_OF(struct slot) slots;     /* by address */

@@ -27,7 +27,7 @@ static inline void *list_with_room(void *items, size_t count, size_t item_size)
         (list).count++;                                                                            \
     } while (0)
 
-#define LIST_EACH(item, list)                                                                      \
+#define foreach(item, list)                                                                        \
     for (__typeof__(*(list).items) *(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 

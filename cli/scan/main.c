@@ -111,8 +111,7 @@ static void show_progress(size_t done, size_t total, const char *path)
 
 static void print_damages(const struct harvest *harvest)
 {
-    LIST_EACH(damage, harvest->damages)
-    {
+    foreach (damage, harvest->damages) {
         char *line = formatted("isacheck: %s: %s", damage->path, damage->cause);
         print_untrusted(stderr, line);
         fputc('\n', stderr);
@@ -123,8 +122,7 @@ static void print_damages(const struct harvest *harvest)
 /* Someone who names each file wants to see each. */
 static bool all_were_named(const struct harvest *harvest, char **paths)
 {
-    LIST_EACH(finding, harvest->findings)
-    {
+    foreach (finding, harvest->findings) {
         while (*paths && strcmp(*paths, finding->path) != 0)
             paths++;
         if (!*paths)

@@ -8,6 +8,7 @@ scan_engine_sources = initrd_sources + files(
   'finding.c',
   'image.c',
   'instruction.c',
+  'layers.c',
   'linkage.c',
   'parallel.c',
   'reach.c',

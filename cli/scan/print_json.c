@@ -32,8 +32,7 @@ static json_t *features_json(struct isacheck_features set)
 static json_t *evidence_json(evidence_list list, bool counted)
 {
     json_t *array = json_array();
-    LIST_EACH(evidence, list)
-    {
+    foreach (evidence, list) {
         json_t *item = json_pack(
             "{ss so so so so ss}", "extension", evidence->extension->name, "level",
             level_json(evidence->extension->level), "function", untrusted(evidence->function),
@@ -82,9 +81,9 @@ static json_t *finding_json(const struct finding *finding, const struct demand *
 static json_t *summary_json(const struct harvest *harvest, const struct summary *summary)
 {
     json_t *responsible = json_array();
-    LIST_EACH(finding, harvest->findings)
-    if (is_responsible(summary, finding))
-        json_array_append_new(responsible, untrusted(finding->path));
+    foreach (finding, harvest->findings)
+        if (is_responsible(summary, finding))
+            json_array_append_new(responsible, untrusted(finding->path));
 
     json_t *object = json_object();
     json_object_set_new(object, "needs", level_json(summary->level));
@@ -110,11 +109,11 @@ static json_t *summary_json(const struct harvest *harvest, const struct summary 
 void print_json(const struct harvest *harvest, const struct summary *summary)
 {
     json_t *files = json_array(), *errors = json_array();
-    LIST_EACH(finding, harvest->findings)
-    json_array_append_new(files, finding_json(finding, &summary->demand));
-    LIST_EACH(damage, harvest->damages)
-    json_array_append_new(errors, json_pack("{so so}", "path", untrusted(damage->path), "cause",
-                                            untrusted(damage->cause)));
+    foreach (finding, harvest->findings)
+        json_array_append_new(files, finding_json(finding, &summary->demand));
+    foreach (damage, harvest->damages)
+        json_array_append_new(errors, json_pack("{so so}", "path", untrusted(damage->path), "cause",
+                                                untrusted(damage->cause)));
     json_t *document =
         allocated(json_pack("{si so so so}", "schema", 1, "summary", summary_json(harvest, summary),
                             "files", files, "errors", errors));

@@ -55,11 +55,11 @@ static void print_finding(const struct finding *finding, const struct demand *de
     print_declared(finding);
     printf("  needs     %s: %s\n", needs ? isacheck_level_name(needs) : "cannot tell",
            reason_text(finding->reason));
-    LIST_EACH(evidence, finding->needed)
-    print_evidence(evidence, remark_on(demand, finding, evidence));
+    foreach (evidence, finding->needed)
+        print_evidence(evidence, remark_on(demand, finding, evidence));
     printf("  contains  %s\n", isacheck_level_name(feature_bits_level(finding->contains)));
-    LIST_EACH(evidence, finding->contained)
-    print_evidence(evidence, demand->strict ? remark_on(demand, finding, evidence) : "");
+    foreach (evidence, finding->contained)
+        print_evidence(evidence, demand->strict ? remark_on(demand, finding, evidence) : "");
     print_dispatch(finding);
     printf("  decoded   %" PRIu64 "%% of %" PRIu64 " bytes of code\n\n",
            finding->code_bytes ? 100 * finding->decoded_bytes / finding->code_bytes : 100,
@@ -77,12 +77,12 @@ static void list_files(const struct harvest *harvest, const struct summary *summ
                        bool (*wanted)(const struct summary *, const struct finding *))
 {
     size_t count = 0;
-    LIST_EACH(finding, harvest->findings)
-    if (wanted(summary, finding) && count++ < MAX_LISTED) {
-        fputs("  ", stdout);
-        print_untrusted(stdout, finding->path);
-        putchar('\n');
-    }
+    foreach (finding, harvest->findings)
+        if (wanted(summary, finding) && count++ < MAX_LISTED) {
+            fputs("  ", stdout);
+            print_untrusted(stdout, finding->path);
+            putchar('\n');
+        }
     if (count > MAX_LISTED)
         printf("  and %zu more\n", count - MAX_LISTED);
 }
@@ -96,7 +96,7 @@ static void print_count(const char *label, size_t count)
 static void print_counts(const struct harvest *harvest, const struct summary *summary)
 {
     printf("Files scanned: %zu\n", harvest->findings.count);
-    print_count("Skipped, as they hold no x86-64 ELF code", harvest->skipped);
+    print_count("Skipped (no x86-64 ELF code, or hidden by a later layer)", harvest->skipped);
     print_count("Damaged or unreadable", harvest->damages.count);
     print_count("Optional, under glibc-hwcaps", summary->optional);
     print_count("Objects and modules, which have no needs of their own",
@@ -152,9 +152,9 @@ static bool is_notable(const struct demand *demand, const struct finding *findin
 
 void print_text(const struct harvest *harvest, const struct summary *summary, bool all)
 {
-    LIST_EACH(finding, harvest->findings)
-    if (all || is_notable(&summary->demand, finding))
-        print_finding(finding, &summary->demand);
+    foreach (finding, harvest->findings)
+        if (all || is_notable(&summary->demand, finding))
+            print_finding(finding, &summary->demand);
     print_counts(harvest, summary);
     print_level(harvest, summary);
     if (summary->demand.given)

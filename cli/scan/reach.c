@@ -2,6 +2,8 @@
 
 #include "calls.h"
 
+#include <string.h>
+
 struct search {
     const struct image *image;
     enum dispatch dispatch;
@@ -36,6 +38,13 @@ static bool is_compiled_for_avx(unsigned traits)
     return traits & VEX_TRAITS && !(traits & (SSE_TRAITS | 1U << TRAIT_CPUID));
 }
 
+/* Where nothing tests the processor, or only IFUNC resolvers that no pointer leads to, a function
+ * whose address a program takes is there to be called. */
+static bool follows_pointers(const struct search *search)
+{
+    return search->dispatch <= DISPATCH_INDIRECT && search->image->kind == KIND_PROGRAM;
+}
+
 static void visit(struct search *search, const struct region *function, bool is_main)
 {
     unsigned traits = traits_of(search->image, function);
@@ -51,7 +60,8 @@ static void visit(struct search *search, const struct region *function, bool is_
             search->reached[step.instruction.isa_set] = (struct tally){1, step.address};
         if (!branches_choose || (!step.conditional && step.instruction.flow != FLOW_BRANCH))
             visit_later(search, step_callee(&step));
-        if (search->dispatch == DISPATCH_NONE && search->image->kind == KIND_PROGRAM)
+        /* Deep in a static glibc, the loader picks among trampolines by their addresses. */
+        if (follows_pointers(search) && (search->dispatch == DISPATCH_NONE || is_main))
             visit_later(search, step_pointee(&step));
     }
 }
@@ -69,12 +79,33 @@ static void start_from_main(struct search *search)
         visit(search, handed, true);
 }
 
+static void visit_if_function(struct search *search, uint64_t address)
+{
+    const struct region *region = image_region_at(search->image, address);
+    if (region && region->is_function && region->area.address == address)
+        visit_later(search, region);
+}
+
+/* Tables of commands, and C++'s virtual functions. */
+static void start_from_tables(struct search *search)
+{
+    foreach (slot, search->image->slots)
+        if (!slot->is_linkage)
+            visit_if_function(search, slot->target);
+    foreach (area, search->image->variables) {
+        for (uint64_t at = 0, word; at + sizeof word <= area->size; at += sizeof word) {
+            memcpy(&word, area->bytes + at, sizeof word);
+            visit_if_function(search, word);
+        }
+    }
+}
+
 /* A library that has IFUNCs or asks about the processor may export its variants too. */
 static void start_from_exports(struct search *search)
 {
-    LIST_EACH(symbol, search->image->symbols)
-    if (symbol->exported && search->dispatch == DISPATCH_NONE && !is_variant_name(symbol->name))
-        visit_later(search, image_region_at(search->image, symbol->address));
+    foreach (symbol, search->image->symbols)
+        if (symbol->exported && search->dispatch == DISPATCH_NONE && !is_variant_name(symbol->name))
+            visit_later(search, image_region_at(search->image, symbol->address));
 }
 
 void find_reached(const struct image *image, enum dispatch dispatch,
@@ -90,8 +121,10 @@ void find_reached(const struct image *image, enum dispatch dispatch,
         start_from_main(&search);
     else
         start_from_exports(&search);
-    LIST_EACH(address, image->constructors)
-    visit_later(&search, image_region_at(image, *address));
+    if (follows_pointers(&search))
+        start_from_tables(&search);
+    foreach (address, image->constructors)
+        visit_later(&search, image_region_at(image, *address));
 
     for (size_t next = 0; next < search.pending.count; next++)
         visit(&search, &image->regions.items[search.pending.items[next]], false);

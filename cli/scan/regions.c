@@ -46,16 +46,15 @@ void image_find_regions(struct image *image)
 {
     area_list functions = {0};
     add_unwound_functions(image, &functions);
-    LIST_EACH(symbol, image->symbols)
-    if (!symbol->imported)
-        LIST_ADD(functions, (struct area){symbol->address, symbol->size, NULL, symbol->name});
+    foreach (symbol, image->symbols)
+        if (!symbol->imported)
+            LIST_ADD(functions, (struct area){symbol->address, symbol->size, NULL, symbol->name});
     LIST_SORT(functions, compare_areas);
     LIST_SORT(image->code, compare_areas);
 
     size_t next = 0;
     uint64_t done = 0;
-    LIST_EACH(code, image->code)
-    {
+    foreach (code, image->code) {
         uint64_t end = code->address + code->size;
         const char *gap_name = NULL; /* assembly often has symbols with no size */
         done = done > code->address ? done : code->address;

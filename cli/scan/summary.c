@@ -20,9 +20,9 @@ bool fails_demand(const struct demand *demand, const struct finding *finding)
         return true;
     if (!demand->strict)
         return false;
-    LIST_EACH(evidence, finding->contained)
-    if (exceeds_demand(demand, evidence->extension))
-        return true;
+    foreach (evidence, finding->contained)
+        if (exceeds_demand(demand, evidence->extension))
+            return true;
     return !is_allowed(demand, finding->contains) || finding->reason == REASON_UNREADABLE;
 }
 
@@ -37,8 +37,7 @@ struct summary summarise(const struct harvest *harvest, struct demand demand,
 {
     struct summary summary = {.demand = demand};
     feature_bits needs = 0;
-    LIST_EACH(finding, harvest->findings)
-    {
+    foreach (finding, harvest->findings) {
         summary.optional += finding->optional;
         if (finding->optional)
             continue;

@@ -110,8 +110,8 @@ static void merge(struct sweep *total, const struct sweep *part)
     for (size_t set = 0; set < ISA_SET_COUNT; set++)
         tally_add(&total->sets[set], part->sets[set]);
     tally_add(&total->xgetbv, part->xgetbv);
-    LIST_EACH(address, part->cpuids)
-    LIST_ADD(total->cpuids, *address);
+    foreach (address, part->cpuids)
+        LIST_ADD(total->cpuids, *address);
     total->sse_functions += part->sse_functions;
     total->vex_functions += part->vex_functions;
     total->sse_copiers += part->sse_copiers;

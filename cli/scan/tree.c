@@ -128,8 +128,7 @@ struct harvest scan_paths(char **paths, progress_callback *progress)
 
     size_t processors = processor_count();
     run_on_threads(work.tasks.count < processors ? work.tasks.count : processors, run_tasks, &work);
-    LIST_EACH(task, work.tasks)
-    {
+    foreach (task, work.tasks) {
         harvest_take(&harvest, &task->harvest);
         free(task->path);
     }

@@ -2,6 +2,7 @@
 
 #include "examine.h"
 #include "initrd/stream.h"
+#include "layers.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -12,6 +13,8 @@ enum { HEAD_SIZE = 512, READ_SIZE = 64 << 10, PROBE_SIZE = 1 << 20, GIB_SHIFT = 
 /* What holds for one file on disk and everything in it. */
 struct job {
     struct harvest *harvest;
+    size_t path_length; /* that file's */
+    struct layers layers;
     uint64_t allowance;
     bool over_allowance;
 };
@@ -59,6 +62,12 @@ static ssize_t read_member(void *context, void *buffer, size_t size)
     return -1;
 }
 
+/* Empty for the file on disk itself. */
+static const char *inner_path(const struct job *job, const char *path)
+{
+    return path + job->path_length + (path[job->path_length] == '!');
+}
+
 /* With no name, it is what a compressed file holds. Returns whether it could be read. */
 static bool unpack_member(const struct place *parent, const char *name, struct archive_entry *entry,
                           struct archive *archive)
@@ -70,12 +79,17 @@ static bool unpack_member(const struct place *parent, const char *name, struct a
     };
     if (member.paid && !spend(parent->job, archive_entry_size(entry)))
         return false;
+    const char *layer = inner_path(parent->job, parent->path);
+    if (name && layer[0] && archive_entry_filetype(entry) != AE_IFDIR)
+        layers_note_member(&parent->job->layers, layer, name);
     if (archive_entry_filetype(entry) != AE_IFREG)
         return true;
 
     char *path = name ? formatted("%s!%s", parent->path, name) : formatted("%s", parent->path);
     struct initrd_source source = {.read = read_member, .context = &member};
     struct place place = {parent->job, path, parent->depth + 1, stream_open(source, READ_SIZE)};
+    if (name && !layer[0])
+        layers_note_manifest(&parent->job->layers, name, &place.stream);
     unpack_place(&place);
     stream_close(&place.stream);
     free(path);
@@ -190,11 +204,12 @@ static void unpack_elf(struct place *place)
         memcpy(bytes + size, part.start, part.length);
         size += part.length;
     }
-    if (size > limit)
+    if (size > limit) {
         report(place, "it is larger than the limit of 2 GiB for a program in an archive");
-    else if (!place->stream.error)
-        examine_elf(place->job->harvest, place->path, allocated(realloc(bytes, size)), size),
-            bytes = NULL;
+    } else if (size && !place->stream.error) {
+        bytes = allocated(realloc(bytes, size));
+        examine_elf(place->job->harvest, place->path, bytes, size);
+    }
     free(bytes);
 }
 
@@ -234,10 +249,24 @@ static void unpack_place(struct place *place)
     }
 }
 
+static void drop_hidden(struct job *job)
+{
+    size_t kept = 0;
+    foreach (finding, job->harvest->findings) {
+        if (layers_hide(&job->layers, inner_path(job, finding->path)))
+            finding_free(finding);
+        else
+            job->harvest->findings.items[kept++] = *finding;
+    }
+    job->harvest->skipped += job->harvest->findings.count - kept;
+    job->harvest->findings.count = kept;
+}
+
 void unpack(struct harvest *harvest, const char *path, struct initrd_source source, uint64_t size)
 {
     struct job job = {
         .harvest = harvest,
+        .path_length = strlen(path),
         .allowance = ((uint64_t)FREE_EXPANSION_GIB << GIB_SHIFT) + MAX_EXPANSION_RATIO * size,
     };
     struct place place = {&job, path, 0, stream_open(source, READ_SIZE)};
@@ -247,5 +276,7 @@ void unpack(struct harvest *harvest, const char *path, struct initrd_source sour
     else if (job.over_allowance)
         harvest_add_damage(harvest, path,
                            "it expands beyond the limit of 1 GiB plus 200 times its size");
+    drop_hidden(&job);
+    layers_free(&job.layers);
     stream_close(&place.stream);
 }

@@ -12,5 +12,5 @@ enum {
     MAX_EXPANSION_RATIO = 200,
 };
 
-/* `size` is that of the whole stream. */
+/* `harvest` must be empty. `size` is that of the whole stream. */
 void unpack(struct harvest *harvest, const char *path, struct initrd_source source, uint64_t size);
