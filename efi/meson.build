@@ -55,6 +55,7 @@ efi_guard = custom_target(
   depends: efi_is_baseline,
   install: true,
   install_dir: guards_dir,
+  install_mode: 'rw-r--r--',
 )
 # systemd-boot runs drivers before its menu, and only files of that kind.
 efi_driver = custom_target(
@@ -64,4 +65,5 @@ efi_driver = custom_target(
   depends: efi_is_baseline,
   install: true,
   install_dir: guards_dir,
+  install_mode: 'rw-r--r--',
 )

@@ -5,4 +5,8 @@ program = executable(
   dependencies: [fuzz_target_dep, scan_libraries],
   build_by_default: false,
 )
-test('fuzz-scan', program, args: [fuzz_dir / 'scan', '600'], suite: 'unit')
+samples = custom_target(
+  output: 'samples',
+  command: [find_program(fuzz_dir / 'scan/make-samples.sh'), '@OUTPUT@'],
+)
+test('fuzz-scan', program, args: [samples, '2000'], suite: 'unit')
