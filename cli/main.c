@@ -1,11 +1,12 @@
 /* isacheck: answers the everyday check itself, and executes a program for each other command. */
 #include "check/check.h"
+#include "common/formatted.h"
 #include "common/status.h"
 #include "paths.h"
 
 #include <libgen.h>
 #include <limits.h>
-#include <stdio.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -27,15 +28,13 @@ static int find_command(int argc, char **argv)
 /* Relative to this file, so that an installed tree can be moved. */
 static _Noreturn void execute(const char *command, char **argv)
 {
-    char self[PATH_MAX], installed[2 * PATH_MAX], built[2 * PATH_MAX];
+    char self[PATH_MAX];
     if (!realpath((const char *)getauxval(AT_EXECFN), self))
         err(STATUS_TROUBLE, "cannot find my own file");
     const char *folder = dirname(self);
-    snprintf(installed, sizeof installed, "%s/" PROGRAMS_FROM_BINDIR "/isacheck-%s", folder,
-             command);
-    snprintf(built, sizeof built, "%s/%s/isacheck-%s", folder, command, command);
-
-    const char *program = access(built, X_OK) == 0 ? built : installed;
+    bool in_build_tree = access(formatted("%s/../meson-info", folder), F_OK) == 0;
+    const char *program = formatted("%s/%s/isacheck-%s", folder,
+                                    in_build_tree ? command : PROGRAMS_FROM_BINDIR, command);
     execv(program, argv);
     err(STATUS_TROUBLE, "the %s command needs %s", command, program);
 }

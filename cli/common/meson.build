@@ -1,4 +1,13 @@
-cli_common_sources = files('file.c', 'host.c', 'slot.c', 'status.c', 'terminal.c', 'utf8.c')
+cli_common_sources = files(
+  'file.c',
+  'folder.c',
+  'formatted.c',
+  'host.c',
+  'slot.c',
+  'status.c',
+  'terminal.c',
+  'utf8.c',
+)
 cli_includes = include_directories('..')
 
 # For the programs under libexec.

@@ -3,7 +3,8 @@
 #include "pattern.h"
 #include "read.h"
 
-#include "results/printed.h"
+#include "common/formatted.h"
+#include "common/status.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static char *setting_of(json_t *sides, size_t side)
     for (size_t earlier = 0; earlier < side; earlier++)
         repeats =
             repeats || json_equal(json_array_get(sides, earlier), json_array_get(sides, side));
-    return repeats ? printed("%s, side %zu", name ? name : "", side + 1) : printed("%s", name);
+    return repeats ? formatted("%s, side %zu", name ? name : "", side + 1) : formatted("%s", name);
 }
 
 static bool may_vary_between_repeats(const char *key)

@@ -2,8 +2,8 @@
 #include "pattern.h"
 #include "read.h"
 
+#include "common/formatted.h"
 #include "common/status.h"
-#include "results/printed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +38,9 @@ struct record {
 static void finish_record(struct input *input, struct record *record)
 {
     const char *command = record->command;
-    char *failure =
-        record->failed ? printed("%s%sfailed", command ? command : "", command ? ", " : "") : NULL;
+    char *failure = record->failed
+                        ? formatted("%s%sfailed", command ? command : "", command ? ", " : "")
+                        : NULL;
     for (enum field field = 0; field < FIELDS; field++) {
         struct quantity quantity = fields[field].quantity;
         quantity.group = "time";

@@ -44,7 +44,7 @@ static void report(const struct request *request, enum bios_loader kind,
         json_object_update_new(document,
                                json_pack("{ss sb so}", "loader", loader, "guarded", policy != NULL,
                                          "policy", report_policy_json(policy)));
-        report_print_json(document);
+        json_print(document);
     } else {
         char summary[100];
         snprintf(summary, sizeof summary, "%s's BIOS boot file, %s", loader,

@@ -41,7 +41,7 @@ static void report(const struct request *request, const struct policy *policy, b
         json_t *document = report_json(request, "guard");
         json_object_set_new(document, "signed", json_boolean(has_signature));
         json_object_set_new(document, "policy", report_policy_json(policy));
-        report_print_json(document);
+        json_print(document);
     } else {
         char summary[64];
         snprintf(summary, sizeof summary, "a %sguard with %s inside",

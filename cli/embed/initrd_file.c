@@ -37,7 +37,7 @@ static void report(const struct request *request, const struct initrd_facts *fac
             document, json_pack("{ss sb sb sb so}", "compression", compression, "bootconfig",
                                 facts->bootconfig_start != 0, "supplies_init", facts->supplies_init,
                                 "guarded", policy != NULL, "policy", report_policy_json(policy)));
-        report_print_json(document);
+        json_print(document);
     } else {
         char summary[100];
         snprintf(summary, sizeof summary, "an initrd (%s%s), %s",

@@ -2,9 +2,6 @@
 
 #include "common/status.h"
 #include "common/terminal.h"
-#include "common/utf8.h"
-
-#include <stdlib.h>
 
 static const char *subject(const struct request *request)
 {
@@ -13,10 +10,7 @@ static const char *subject(const struct request *request)
 
 static json_t *string_or_null(const char *bytes)
 {
-    char *text = utf8_copy(bytes);
-    json_t *value = text[0] ? json_string(text) : json_null();
-    free(text);
-    return value;
+    return json_untrusted(bytes[0] ? bytes : NULL);
 }
 
 json_t *report_policy_json(const struct policy *policy)
@@ -36,13 +30,6 @@ json_t *report_json(const struct request *request, const char *kind)
 {
     return allocated(json_pack("{si ss so}", "schema", 1, "kind", kind, "path",
                                string_or_null(subject(request))));
-}
-
-void report_print_json(json_t *document)
-{
-    json_dumpf(document, stdout, JSON_INDENT(2));
-    putchar('\n');
-    json_decref(document);
 }
 
 static void print_key(const char *key, const char *value)

@@ -1,9 +1,10 @@
 #include "workspace.h"
 
+#include "common/folder.h"
+#include "common/formatted.h"
 #include "common/status.h"
 #include "common/terminal.h"
 
-#include <ftw.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,23 +14,6 @@
 #include <unistd.h>
 
 static char *folder;
-
-/* Folders unpacked from an ISO are read-only. */
-static int make_writable(const char *path, __attribute__((unused)) const struct stat *status,
-                         int kind, __attribute__((unused)) struct FTW *place)
-{
-    if (kind == FTW_D || kind == FTW_DNR)
-        chmod(path, S_IRWXU);
-    return 0;
-}
-
-static int remove_one(const char *path, __attribute__((unused)) const struct stat *status,
-                      __attribute__((unused)) int kind, __attribute__((unused)) struct FTW *place)
-{
-    if (remove(path) != 0)
-        warn("cannot remove %s", path);
-    return 0;
-}
 
 /* Returns the worker's wait status once it and all its tools have ended. */
 static int await(pid_t worker, const sigset_t *signals)
@@ -49,10 +33,8 @@ static int await(pid_t worker, const sigset_t *signals)
 
 static _Noreturn void clean_up_after(pid_t worker, const sigset_t *signals)
 {
-    enum { OPEN_FOLDERS = 16 };
     int status = await(worker, signals);
-    nftw(folder, make_writable, OPEN_FOLDERS, FTW_PHYS);
-    nftw(folder, remove_one, OPEN_FOLDERS, FTW_PHYS | FTW_DEPTH);
+    folder_remove(folder);
     if (WIFSIGNALED(status)) {
         progress_clear();
         raise(WTERMSIG(status));
@@ -104,11 +86,9 @@ void workspace_open(const char *parent)
 
 char *workspace_path(const char *format, ...)
 {
-    char *name, *path;
     va_list args;
     va_start(args, format);
-    if (vasprintf(&name, format, args) < 0 || asprintf(&path, "%s/%s", folder, name) < 0)
-        errx(STATUS_TROUBLE, "out of memory");
+    char *name = formatted_list(format, args), *path = formatted("%s/%s", folder, name);
     va_end(args);
     free(name);
     return path;

@@ -1,6 +1,7 @@
 #include "formats.h"
 
-#include "printed.h"
+#include "common/formatted.h"
+#include "common/status.h"
 #include "table.h"
 #include "text.h"
 
@@ -34,7 +35,7 @@ static void print_block(const char *text, FILE *out)
 /* Stars beside white space would be shown, not obeyed. */
 static void print_bold(const char *text, FILE *out)
 {
-    char *trimmed = printed(SPAN_FORMAT, SPAN_ARGS(span_trim(span_of(text))));
+    char *trimmed = formatted(SPAN_FORMAT, SPAN_ARGS(span_trim(span_of(text))));
     const char *stars = *trimmed ? "**" : "";
     fputs(stars, out);
     print_escaped(trimmed, out);

@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "common/formatted.h"
 #include "common/status.h"
 #include "common/utf8.h"
 #include "formats.h"
@@ -8,12 +9,10 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-__attribute__((format(printf, 1, 0))) static char *formatted(const char *format, va_list args)
+__attribute__((format(printf, 1, 0))) static char *formatted_as_utf8(const char *format,
+                                                                     va_list args)
 {
-    char *bytes;
-    if (vasprintf(&bytes, format, args) < 0)
-        bytes = NULL;
-    char *text = utf8_copy(allocated(bytes));
+    char *bytes = formatted_list(format, args), *text = utf8_copy(bytes);
     free(bytes);
     return text;
 }
@@ -39,7 +38,7 @@ struct report *report_new(const char *kind, enum ratio_style style, const char *
     *report = (struct report){
         .kind = kind,
         .ratio_style = style,
-        .title = formatted(title, args),
+        .title = formatted_as_utf8(title, args),
         .sides = allocated(json_array()),
         .facts = allocated(json_object()),
         .notes = allocated(json_array()),
@@ -89,7 +88,7 @@ void report_add_fact(struct report *report, const char *key, const char *format,
     char *valid_key = copy(key);
     va_list args;
     va_start(args, format);
-    json_object_set_new(report->facts, valid_key, string_from(formatted(format, args)));
+    json_object_set_new(report->facts, valid_key, string_from(formatted_as_utf8(format, args)));
     va_end(args);
     free(valid_key);
 }
@@ -98,7 +97,7 @@ void report_add_note(struct report *report, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    json_array_append_new(report->notes, string_from(formatted(format, args)));
+    json_array_append_new(report->notes, string_from(formatted_as_utf8(format, args)));
     va_end(args);
 }
 
@@ -107,7 +106,7 @@ void report_conclude(struct report *report, const char *format, ...)
     free(report->conclusion);
     va_list args;
     va_start(args, format);
-    report->conclusion = formatted(format, args);
+    report->conclusion = formatted_as_utf8(format, args);
     va_end(args);
 }
 

@@ -1,7 +1,7 @@
 #include "table.h"
 
+#include "common/formatted.h"
 #include "common/status.h"
-#include "printed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,33 +44,33 @@ static char *value_text(const struct table *table, const struct row *row, double
     for (size_t side = 0; side < report_side_count(table->report); side++)
         while (decimals < most && !is_exact(row->cells[side].value.value, decimals))
             decimals++;
-    return printed("%.*f", decimals, value);
+    return formatted("%.*f", decimals, value);
 }
 
 static char *value_interval_text(struct estimate value)
 {
     if (!estimate_has_interval(value))
-        return printed("%s", "");
+        return formatted("%s", "");
     int decimals = decimals_for(value.value);
-    return printed("%.*f-%.*f", decimals, fmax(0, value.low), decimals, value.high);
+    return formatted("%.*f-%.*f", decimals, fmax(0, value.low), decimals, value.high);
 }
 
 static char *ratio_text(const struct table *table, struct estimate ratio)
 {
     if (!isfinite(ratio.value))
-        return printed("-");
+        return formatted("-");
     if (table->report->ratio_style == RATIO_AS_SPEEDUP)
-        return printed("%.3fx", ratio.value);
-    return printed("%.1f%%", 100 * ratio.value);
+        return formatted("%.3fx", ratio.value);
+    return formatted("%.1f%%", 100 * ratio.value);
 }
 
 static char *ratio_interval_text(const struct table *table, struct estimate ratio)
 {
     if (!estimate_has_interval(ratio))
-        return printed("%s", "");
+        return formatted("%s", "");
     if (table->report->ratio_style == RATIO_AS_SPEEDUP)
-        return printed("%.3f-%.3f", ratio.low, ratio.high);
-    return printed("%.1f-%.1f", 100 * ratio.low, 100 * ratio.high);
+        return formatted("%.3f-%.3f", ratio.low, ratio.high);
+    return formatted("%.1f-%.1f", 100 * ratio.low, 100 * ratio.high);
 }
 
 static const char *verdict_word(const struct row *row, size_t side)
@@ -86,27 +86,27 @@ char *table_cell(const struct table *table, const struct row *row, const struct 
     struct estimate value = row->cells[column->side].value;
     switch (column->content) {
     case CONTENT_NAME:
-        return row->mark ? printed("%s [%zu]", row->name, footnote_number(table, row->mark))
-                         : printed("%s", row->name);
+        return row->mark ? formatted("%s [%zu]", row->name, footnote_number(table, row->mark))
+                         : formatted("%s", row->name);
     case CONTENT_VALUE:
         return isfinite(value.value) ? value_text(table, row, value.value)
-                                     : printed("%s", row->is_summary ? "" : "-");
+                                     : formatted("%s", row->is_summary ? "" : "-");
     case CONTENT_VALUE_INTERVAL:
         return value_interval_text(value);
     case CONTENT_UNIT:
-        return printed("%s", row->unit ? row->unit : "");
+        return formatted("%s", row->unit ? row->unit : "");
     case CONTENT_BETTER:
-        return printed("%s", row->better == BETTER_HIGHER ? "higher" : "lower");
+        return formatted("%s", row->better == BETTER_HIGHER ? "higher" : "lower");
     case CONTENT_RATIO:
         return ratio_text(table, table_ratio(table, row, column->side));
     case CONTENT_RATIO_INTERVAL:
         return ratio_interval_text(table, table_ratio(table, row, column->side));
     case CONTENT_VERDICT:
-        return printed("%s", verdict_word(row, column->side));
+        return formatted("%s", verdict_word(row, column->side));
     case CONTENT_CHART:
         break;
     }
-    return printed("%s", "");
+    return formatted("%s", "");
 }
 
 static bool is_empty(const struct table *table, const struct column *column)

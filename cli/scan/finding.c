@@ -1,8 +1,5 @@
 #include "finding.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 enum isacheck_level finding_needs(const struct finding *finding)
 {
     return finding->reason > REASON_UNREADABLE ? feature_bits_level(finding->needs)
@@ -64,14 +61,4 @@ void harvest_free(struct harvest *harvest)
     }
     free(harvest->findings.items);
     free(harvest->damages.items);
-}
-
-char *formatted(const char *format, ...)
-{
-    char *string;
-    va_list args;
-    va_start(args, format);
-    int length = vasprintf(&string, format, args);
-    va_end(args);
-    return allocated(length < 0 ? NULL : string);
 }

@@ -1,6 +1,7 @@
 /* What a scan found: the data that the engine returns and the printers read. */
 #pragma once
 
+#include "common/formatted.h"
 #include "extension.h"
 #include "list.h"
 
@@ -73,6 +74,3 @@ void harvest_add_damage(struct harvest *harvest, const char *path, const char *c
 /* Moves all of `part` to the end of `harvest`. */
 void harvest_take(struct harvest *harvest, struct harvest *part);
 void harvest_free(struct harvest *harvest);
-
-/* A new string, to be freed. */
-__attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);

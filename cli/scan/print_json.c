@@ -1,18 +1,7 @@
-#include "common/utf8.h"
+#include "common/json.h"
 #include "summary.h"
 
 #include <inttypes.h>
-#include <jansson.h>
-
-static json_t *untrusted(const char *bytes)
-{
-    if (!bytes)
-        return json_null();
-    char *text = utf8_copy(bytes);
-    json_t *string = json_string(text);
-    free(text);
-    return string;
-}
 
 static json_t *level_json(enum isacheck_level level)
 {
@@ -35,8 +24,8 @@ static json_t *evidence_json(evidence_list list, bool counted)
     foreach (evidence, list) {
         json_t *item = json_pack(
             "{ss so so so so ss}", "extension", evidence->extension->name, "level",
-            level_json(evidence->extension->level), "function", untrusted(evidence->function),
-            "section", untrusted(evidence->section), "address",
+            level_json(evidence->extension->level), "function", json_untrusted(evidence->function),
+            "section", json_untrusted(evidence->section), "address",
             json_sprintf("0x%" PRIx64, evidence->address), "instruction", evidence->instruction);
         if (counted)
             json_object_set_new(item, "count", json_integer((json_int_t)evidence->count));
@@ -56,10 +45,10 @@ static json_t *finding_json(const struct finding *finding, const struct demand *
                                             finding->declared[i].text));
     for (size_t i = 0; i < SIGN_COUNT; i++)
         if (finding->signs[i])
-            json_array_append_new(signs, untrusted(finding->signs[i]));
+            json_array_append_new(signs, json_untrusted(finding->signs[i]));
 
     json_t *file = json_object();
-    json_object_set_new(file, "path", untrusted(finding->path));
+    json_object_set_new(file, "path", json_untrusted(finding->path));
     json_object_set_new(file, "kind", json_string(kind_name(finding->kind)));
     json_object_set_new(file, "optional", json_boolean(finding->optional));
     json_object_set_new(file, "declared", level_json(finding_declared(finding)));
@@ -83,7 +72,7 @@ static json_t *summary_json(const struct harvest *harvest, const struct summary 
     json_t *responsible = json_array();
     foreach (finding, harvest->findings)
         if (is_responsible(summary, finding))
-            json_array_append_new(responsible, untrusted(finding->path));
+            json_array_append_new(responsible, json_untrusted(finding->path));
 
     json_t *object = json_object();
     json_object_set_new(object, "needs", level_json(summary->level));
@@ -112,12 +101,10 @@ void print_json(const struct harvest *harvest, const struct summary *summary)
     foreach (finding, harvest->findings)
         json_array_append_new(files, finding_json(finding, &summary->demand));
     foreach (damage, harvest->damages)
-        json_array_append_new(errors, json_pack("{so so}", "path", untrusted(damage->path), "cause",
-                                                untrusted(damage->cause)));
+        json_array_append_new(errors, json_pack("{so so}", "path", json_untrusted(damage->path),
+                                                "cause", json_untrusted(damage->cause)));
     json_t *document =
         allocated(json_pack("{si so so so}", "schema", 1, "summary", summary_json(harvest, summary),
                             "files", files, "errors", errors));
-    json_dumpf(document, stdout, JSON_INDENT(2));
-    putchar('\n');
-    json_decref(document);
+    json_print(document);
 }

@@ -1,6 +1,7 @@
 #include "conclusion.h"
 
-#include "results/printed.h"
+#include "common/formatted.h"
+#include "common/status.h"
 
 #include <stdlib.h>
 
@@ -36,8 +37,8 @@ static void conclude_with_mean(struct report *report, const struct row *overall,
 {
     bool same = row_verdict(overall, 1) == VERDICT_SAME;
     double percent = 100 * (row_speedup(overall, 1).value - 1);
-    char *speed = same ? printed("equally fast")
-                       : printed("%.1f%% %s", fabs(percent), percent < 0 ? "slower" : "faster");
+    char *speed = same ? formatted("equally fast")
+                       : formatted("%.1f%% %s", fabs(percent), percent < 0 ? "slower" : "faster");
     report_conclude(report,
                     "Built for %s rather than %s, these workloads ran %s on average "
                     "(%zu faster, %zu slower, %zu neither); expect most whole programs %s.",

@@ -1,6 +1,7 @@
 #include "binaries.h"
 
-#include "results/printed.h"
+#include "common/formatted.h"
+#include "common/status.h"
 #include "text.h"
 
 #include <fcntl.h>
@@ -95,12 +96,12 @@ static char *take_path(struct span *rest)
     for (struct span folders = span_of(search && !span_has(word, '/') ? search : "");
          folders.length > 0;) {
         struct span folder = span_take(&folders, ":");
-        char *path = printed(SPAN_FORMAT "/" SPAN_FORMAT, SPAN_ARGS(folder), SPAN_ARGS(word));
+        char *path = formatted(SPAN_FORMAT "/" SPAN_FORMAT, SPAN_ARGS(folder), SPAN_ARGS(word));
         if (access(path, X_OK) == 0)
             return path;
         free(path);
     }
-    return printed(SPAN_FORMAT, SPAN_ARGS(word));
+    return formatted(SPAN_FORMAT, SPAN_ARGS(word));
 }
 
 uint64_t command_fingerprint(const char *command)

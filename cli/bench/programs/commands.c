@@ -2,11 +2,11 @@
 
 #include "bench/children.h"
 #include "bench/machine.h"
+#include "common/folder.h"
 #include "common/status.h"
 #include "common/terminal.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,34 +15,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SHOWN_OUTPUT_BYTES = 16384, OPEN_FOLDERS = 16 };
+enum { SHOWN_OUTPUT_BYTES = 16384 };
 
 static char workspace[PATH_MAX], side_folders[2][PATH_MAX + 2];
 static int output;
 
-/* Builds leave folders that may not be written to: Go's module cache is one. */
-static int unlock_entry(const char *path, __attribute__((unused)) const struct stat *status,
-                        int type, __attribute__((unused)) struct FTW *place)
-{
-    if (type == FTW_D || type == FTW_DNR)
-        chmod(path, S_IRWXU);
-    return 0;
-}
-
-static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
-                        __attribute__((unused)) int type, __attribute__((unused)) struct FTW *place)
-{
-    if (remove(path) != 0)
-        warn("cannot remove %s", path);
-    return 0;
-}
-
 static void remove_workspace(void)
 {
-    if (*workspace) {
-        nftw(workspace, unlock_entry, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT);
-        nftw(workspace, remove_entry, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT | FTW_DEPTH);
-    }
+    if (*workspace)
+        folder_remove(workspace);
     *workspace = '\0';
 }
 

@@ -1,7 +1,8 @@
 #include "environment.h"
 
 #include "bench/levels.h"
-#include "results/printed.h"
+#include "common/formatted.h"
+#include "common/status.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -10,8 +11,8 @@
 static char *appended(const char *name, const char *separator, const char *addition)
 {
     const char *own = getenv(name);
-    return own && *own ? printed("%s=%s%s%s", name, own, separator, addition)
-                       : printed("%s=%s", name, addition);
+    return own && *own ? formatted("%s=%s%s%s", name, own, separator, addition)
+                       : formatted("%s=%s", name, addition);
 }
 
 static char *c_flags(const char *name, enum isacheck_level level, int optimisation)
@@ -32,7 +33,7 @@ void environment_for_build(struct command *command, enum isacheck_level level, i
     snprintf(rust_flag, sizeof rust_flag, "-Ctarget-cpu=%s", level_march(level));
     *setting++ = c_flags("CFLAGS", level, optimisation);
     *setting++ = c_flags("CXXFLAGS", level, optimisation);
-    *setting++ = printed("GOAMD64=v%d", (int)level);
+    *setting++ = formatted("GOAMD64=v%d", (int)level);
     *setting++ = appended("RUSTFLAGS", " ", rust_flag);
     if (getenv("CARGO_ENCODED_RUSTFLAGS")) /* Cargo then ignores RUSTFLAGS */
         *setting = appended("CARGO_ENCODED_RUSTFLAGS", "\x1F", rust_flag);

@@ -3,10 +3,10 @@
 #include "bench/levels.h"
 #include "bench/machine.h"
 #include "binaries.h"
+#include "common/formatted.h"
 #include "common/status.h"
 #include "common/terminal.h"
 #include "environment.h"
-#include "results/printed.h"
 #include "runs.h"
 
 #include <stdlib.h>
@@ -75,14 +75,14 @@ static void set_up_builds(struct trial *trial, const struct bench_options *optio
     uint64_t built = folder_fingerprint(side_folder(0));
     if (strcmp(first, second) == 0)
         trial->caveat =
-            printed("both sides ran the identical program: put {dir} in --build and --run");
+            formatted("both sides ran the identical program: put {dir} in --build and --run");
     else if (built ? built == folder_fingerprint(side_folder(1))
                    : commands_are_equivalent(first, second))
-        trial->caveat = printed("the builds' code and data are byte-identical%s",
-                                levels_are_control(&levels)
-                                    ? ""
-                                    : ": the build ignores the flags, or the compiler found no "
-                                      "use for the level");
+        trial->caveat = formatted("the builds' code and data are byte-identical%s",
+                                  levels_are_control(&levels)
+                                      ? ""
+                                      : ": the build ignores the flags, or the compiler found no "
+                                        "use for the level");
 }
 
 static void set_up_commands(struct trial *trial, const struct bench_options *options)
@@ -97,9 +97,9 @@ static void set_up_commands(struct trial *trial, const struct bench_options *opt
     trial->subject = "Command";
     trial->layouts_differ = true;
     if (strcmp(options->runs[0], options->runs[1]) == 0)
-        trial->caveat = printed("the two commands are identical");
+        trial->caveat = formatted("the two commands are identical");
     else if (commands_are_equivalent(trial->runs[0].text, trial->runs[1].text))
-        trial->caveat = printed("the files that the commands name are byte-identical");
+        trial->caveat = formatted("the files that the commands name are byte-identical");
 }
 
 static void set_up_glibc(struct trial *trial, const struct bench_options *options)
@@ -121,11 +121,11 @@ static void set_up_glibc(struct trial *trial, const struct bench_options *option
     if (*libc)
         report_add_fact(trial->report, "libc", "%s", libc);
     if (program)
-        trial->caveat = printed("%s does not use dynamic glibc, so this says little or nothing "
-                                "about it: use --build",
-                                program);
+        trial->caveat = formatted("%s does not use dynamic glibc, so this says little or nothing "
+                                  "about it: use --build",
+                                  program);
     else if (strverscmp(libc, "glibc 2.33") < 0)
-        trial->caveat = printed("only glibc 2.33 and later can be held to a level");
+        trial->caveat = formatted("only glibc 2.33 and later can be held to a level");
     free(program);
 }
 
@@ -137,20 +137,20 @@ static char *finding(const struct trial *trial)
     const char *base = report_side(trial->report, 0), *other = report_side(trial->report, 1);
     switch (row_verdict(wall, 1)) {
     case VERDICT_SAME:
-        return printed("%s %s took the same time as %s, to within 2%%", trial->subject, other,
-                       base);
+        return formatted("%s %s took the same time as %s, to within 2%%", trial->subject, other,
+                         base);
     case VERDICT_FASTER:
-        return printed("%s %s took %.1f%% less time than %s (%.1f%% to %.1f%%)", trial->subject,
-                       other, 100 * (1 - time.value), base, 100 * (1 - time.high),
-                       100 * (1 - time.low));
+        return formatted("%s %s took %.1f%% less time than %s (%.1f%% to %.1f%%)", trial->subject,
+                         other, 100 * (1 - time.value), base, 100 * (1 - time.high),
+                         100 * (1 - time.low));
     case VERDICT_SLOWER:
-        return printed("%s %s took %.1f%% more time than %s (%.1f%% to %.1f%%)", trial->subject,
-                       other, 100 * (time.value - 1), base, 100 * (time.low - 1),
-                       100 * (time.high - 1));
+        return formatted("%s %s took %.1f%% more time than %s (%.1f%% to %.1f%%)", trial->subject,
+                         other, 100 * (time.value - 1), base, 100 * (time.low - 1),
+                         100 * (time.high - 1));
     default:
-        return printed("No difference in time was shown between %s and %s, but the noise could "
-                       "hide one of %.1f%%",
-                       base, other, 100 * fmax(time.high - 1, 1 - time.low));
+        return formatted("No difference in time was shown between %s and %s, but the noise could "
+                         "hide one of %.1f%%",
+                         base, other, 100 * fmax(time.high - 1, 1 - time.low));
     }
 }
 

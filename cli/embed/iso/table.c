@@ -100,7 +100,7 @@ static void print_json(const struct request *request, const struct coverage *cov
                            json_pack("{sb so so so so}", "guarded", policy != NULL, "policy",
                                      report_policy_json(policy), "paths", paths, "entries", entries,
                                      "warnings", strings_json(warnings)));
-    report_print_json(document);
+    json_print(document);
 }
 
 /* ---- Text ---- */
