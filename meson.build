@@ -24,6 +24,7 @@ add_project_arguments(
   '-DISACHECK_VERSION="@0@"'.format(meson.project_version()),
   '-Wconversion',
   '-Wno-sign-conversion',
+  cc.get_supported_arguments('-Wno-enum-float-conversion'), # enums serve as named numbers here
   '-Wformat=2',
   '-Wmissing-prototypes',
   '-Wshadow',

@@ -79,7 +79,7 @@ static enum isacheck_level level_of_flag(struct span flag)
             for (struct span names = span_of(processors[i]); names.length;) {
                 struct span name = span_take_word(&names);
                 if (name.length == flag.length && memcmp(name.start, flag.start, name.length) == 0)
-                    return ISACHECK_LEVEL_V1 + i;
+                    return ISACHECK_LEVEL_V1 + (int)i;
             }
         return ISACHECK_LEVEL_NONE;
     }

@@ -37,7 +37,7 @@ static json_t *evidence_json(evidence_list list, bool counted)
 static json_t *finding_json(const struct finding *finding, const struct demand *demand)
 {
     json_t *declarations = json_array(), *signs = json_array();
-    for (size_t i = 0; i < DECLARER_COUNT; i++)
+    for (enum declarer i = 0; i < DECLARER_COUNT; i++)
         if (finding->declared[i].level)
             json_array_append_new(declarations,
                                   json_pack("{ss so ss}", "source", declarer_name(i), "level",

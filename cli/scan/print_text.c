@@ -19,7 +19,7 @@ static void print_declared(const struct finding *finding)
 {
     enum isacheck_level level = finding_declared(finding);
     printf("  declared  %s", level ? isacheck_level_name(level) : "nothing");
-    for (size_t i = 0; i < DECLARER_COUNT; i++)
+    for (enum declarer i = 0; i < DECLARER_COUNT; i++)
         if (level && finding->declared[i].level == level)
             printf(" (%s: %s)", declarer_name(i), finding->declared[i].text);
     putchar('\n');
