@@ -8,9 +8,10 @@ static const uint32_t isa_needed = 0xC0008002;
 /* Each level's names for -march, from v1 up. */
 static const char *const processors[] = {
     "x86-64 k8 opteron athlon64",
-    "x86-64-v2 nehalem corei7 westmere silvermont slm goldmont goldmont-plus tremont",
+    "x86-64-v2 nehalem corei7 westmere silvermont slm goldmont goldmont-plus tremont "
+    "sandybridge ivybridge",
     "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake "
-    "lunarlake gracemont sierraforest bdver4 znver1 znver2 znver3 sandybridge ivybridge",
+    "lunarlake gracemont sierraforest bdver4 znver1 znver2 znver3",
     "x86-64-v4 skylake-avx512 cascadelake cooperlake cannonlake icelake-client icelake-server "
     "tigerlake rocketlake sapphirerapids emeraldrapids graniterapids znver4 znver5",
 };
@@ -99,10 +100,22 @@ static void read_flags(struct span rest, struct declaration *declaration)
     }
 }
 
+/* Among a debugger's strings, only the compiler's description of itself holds flags. */
+static void read_producers(struct span rest, const char *compiler, struct declaration *declaration)
+{
+    while (seek(&rest, compiler)) {
+        struct span producer = {rest.start, strnlen(rest.start, rest.length)};
+        read_flags(producer, declaration);
+        rest = span_skip(rest, producer.length);
+    }
+}
+
 void read_declarations(const struct image *image, struct declaration declared[DECLARER_COUNT])
 {
     read_note(image, &declared[DECLARER_NOTE]);
     read_go(image, &declared[DECLARER_GO]);
     read_flags(image_section_bytes(image, ".GCC.command.line"), &declared[DECLARER_FLAGS]);
-    read_flags(image_section_bytes(image, ".debug_str"), &declared[DECLARER_FLAGS]);
+    struct span strings = image_section_bytes(image, ".debug_str");
+    read_producers(strings, "GNU ", &declared[DECLARER_FLAGS]);
+    read_producers(strings, "clang version ", &declared[DECLARER_FLAGS]);
 }

@@ -224,6 +224,9 @@ static bool is_archive(struct span head)
         {0, "\xFD\x37zXZ"},      {0, "\x28\xB5\x2F\xFD"}, {4, "1AY&SY"},
         {0, "\x04\x22\x4D\x18"}, {0, "\x02\x21\x4C\x18"}, {0, "\x89LZO"},
     };
+    /* lzma has no magic, but its usual settings start with these bytes. */
+    if (head.length > 3 && memcmp(head.start, "\x5D\0\0", 3) == 0)
+        return initrd_recognise(head);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         struct span rest = span_skip(head, known[i].offset);
         size_t length = strlen(known[i].magic);

@@ -10,6 +10,7 @@ import pytest
 
 from support import BUILD, SOURCE, isacheck, isacheck_json, need, run
 from support.images import cpio_of
+from support.initrds import COMPRESSORS, compressed
 
 PROGRAMS = SOURCE / "measure/programs"
 V3 = "-march=x86-64-v3"
@@ -114,6 +115,7 @@ def test_what_a_file_declares(v1):
     assert only_file(v1)["declared"] in (None, "x86-64-v1")
     flags = only_file(build("flags", "-march=haswell", "-g"))
     assert (flags["declared"], flags["declarations"][-1]["source"]) == ("x86-64-v3", "flags")
+    assert only_file(build("older", "-march=ivybridge", "-g"))["declared"] == "x86-64-v2"
     note = only_file(build("note", "-Wl,-z,x86-64-v3"))
     assert (note["declared"], note["needs"], note["contains"]) == (
         "x86-64-v3", "x86-64-v3", "x86-64-v1")
@@ -159,10 +161,11 @@ def test_packages(tmp_path, v3):
     assert list(needs_by_path("RPMS").values()) == ["x86-64-v3"]
 
 
-def test_a_guarded_initrd_shows_its_real_init(tmp_path, v3):
+@pytest.mark.parametrize("compression", COMPRESSORS)
+def test_a_guarded_initrd_shows_its_real_init(tmp_path, v3, compression):
     (tmp_path / "root").mkdir()
     shutil.copy(v3, "root/init")
-    (tmp_path / "initrd").write_bytes(gzip.compress(cpio_of(tmp_path / "root")))
+    (tmp_path / "initrd").write_bytes(compressed(cpio_of(tmp_path / "root"), compression))
     isacheck("embed", "initrd", "-o", "guarded", "--require", "v3")
     found = needs_by_path("-", input=(tmp_path / "guarded").read_bytes(), errors=None)
     assert (found["-!isacheck-real-init"], found["-!isacheck-init"]) == ("x86-64-v3", "x86-64-v1")
