@@ -62,7 +62,7 @@ static void mark_callees(const struct image *image, const struct region *functio
 /* A static glibc runs CPUID as it starts, a few calls from the entry point, for its IFUNCs. */
 static bool only_glibc_asks(const struct image *image, const struct sweep *sweep)
 {
-    enum { START_UP_CALLS = 3 };
+    enum { START_UP_CALLS = 4 };
     const struct region *main = image->kind == KIND_PROGRAM ? find_main(image) : NULL;
     if (!main || image->has_loader || !image->has_ifuncs)
         return false;

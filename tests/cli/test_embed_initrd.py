@@ -78,13 +78,15 @@ def test_the_input_is_kept_and_embedding_again_does_not_stack(tmp_path, main, mi
 def test_debians_tools_still_read_it(tmp_path, main, microcode, compression):
     embed(tmp_path, microcode + compressed(main, compression))
     tools = packages.unpacked("initramfs-tools-core") / "usr/bin"
-    environment = os.environ | {"PATH": f"{tools}:{os.environ['PATH']}"}
-    # Before 0.143 they fail at the end of any initrd that is not compressed.
+    unpacker = packages.file_in("usr/bin/unmkinitramfs", "initramfs-tools-core",
+                                "initramfs-tools-bin")
+    environment = os.environ | {"PATH": f"{tools}:{unpacker.parent}:{os.environ['PATH']}"}
+    # In Debian 12 they fail at the end of any initrd that is not compressed.
     status = run("lsinitramfs", "in", env=environment, status=None).returncode
     assert status == 0 or compression == "none"
     assert "data" in run("lsinitramfs", "out", env=environment, status=status).stdout.split()
     run("unmkinitramfs", "out", "unpacked", env=environment, status=status)
-    assert INIT in [path.read_bytes() for path in tmp_path.glob("unpacked/*/*init")]
+    assert INIT in [path.read_bytes() for path in tmp_path.glob("unpacked/**/*init")]
 
 
 @pytest.mark.parametrize("files", [

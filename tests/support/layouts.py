@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support import need, run
 from support.images import cpio_of, fat_image, v3_initrd
-from support.packages import kernel, unpacked
+from support.packages import file_in, kernel, unpacked
 
 ESP_GUID = "C12A7328-F81F-11D2-BA4B-00A0C93EC93B"
 DATA_GUID = "EBD0A0A2-B9E5-4433-87C0-68B6B72699C7"
@@ -31,7 +31,8 @@ def signed_grub():
 
 
 def grub_ia32():
-    return unpacked("grub-efi-ia32-bin") / "usr/lib/grub/i386-efi/monolithic/gcdia32.efi"
+    return file_in("usr/lib/grub/i386-efi/monolithic/gcdia32.efi", "grub-efi-ia32-bin",
+                   "grub-efi-ia32-unsigned")
 
 
 def systemd_boot():

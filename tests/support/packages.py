@@ -26,6 +26,12 @@ def unpacked(package):
     return root
 
 
+def file_in(path, package, later_package):
+    """For a file that later releases have moved to another package."""
+    found = unpacked(package) / path
+    return found if found.exists() else unpacked(later_package) / path
+
+
 def kernel_package():
     """The root folder of the distribution's signed kernel, with its modules."""
     depends = run(need("apt-cache"), "depends", "linux-image-amd64", "linux-image-generic").stdout
