@@ -19,10 +19,20 @@ USUAL_STAGES = {"bios": "before-loader", "uefi": "before-kernel", "secure": "aft
 FAILURES = ("Kernel panic", "Verification failed", "failed to load Boot", "Boot failed", "grub>")
 
 
+def skip_if_the_input_finds_no_menu(folder, firmware):
+    """Debian's GRUB stands in for other distributions', but from 2.12 on it cannot."""
+    folder.mkdir()
+    with Machine(folder, NEW, firmware, *medium(folder.parent / "in.iso", "cd")) as machine:
+        if machine.wait_for(KERNEL_STARTED, *FAILURES) == "grub>":
+            pytest.skip("this GRUB does not boot the layout even without guards")
+
+
 def expect(folder, cpu, firmware, options, stage):
     """The new processor reaches init. The old one is refused, at the stage that embed reported."""
     with Machine(folder, cpu, firmware, *options) as machine:
         seen = machine.wait_for(INIT_REACHED, refusal_line(), *FAILURES)
+        if seen == "grub>":
+            skip_if_the_input_finds_no_menu(folder / "input", firmware)
         assert seen == (INIT_REACHED if cpu == NEW else refusal_line()), machine.serial[-3000:]
         assert (KERNEL_STARTED in machine.serial) == (cpu == NEW or stage == "after-kernel")
         if cpu == NEW:
@@ -89,6 +99,16 @@ def test_a_mounted_iso_lets_an_old_server_start(tmp_path, firmware):
             machine.wait_for("No bootable device", on_screen=True)
         else:
             machine.wait_for("EFI Internal Shell", "UiApp")
+
+
+@pytest.mark.parametrize("firmware", ["bios", "uefi"])
+def test_who_continues_anyway_is_not_stopped_again(tmp_path, firmware):
+    iso, _ = embed(debian(tmp_path).write(), require="v4")
+    with Machine(tmp_path, NEW, firmware, *medium(iso, "cd")) as machine:
+        machine.wait_for(refusal_line("x86-64-v4", "x86-64-v3"))
+        machine.press("c")
+        machine.wait_for(INIT_REACHED)
+        assert machine.serial.count("This computer cannot run") == 1
 
 
 def test_embedding_again_lets_the_old_processor_past(tmp_path):

@@ -81,12 +81,15 @@ def test_debians_tools_still_read_it(tmp_path, main, microcode, compression):
     unpacker = packages.file_in("usr/bin/unmkinitramfs", "initramfs-tools-core",
                                 "initramfs-tools-bin")
     environment = os.environ | {"PATH": f"{tools}:{unpacker.parent}:{os.environ['PATH']}"}
-    # In Debian 12 they fail at the end of any initrd that is not compressed.
-    status = run("lsinitramfs", "in", env=environment, status=None).returncode
-    assert status == 0 or compression == "none"
-    assert "data" in run("lsinitramfs", "out", env=environment, status=status).stdout.split()
-    run("unmkinitramfs", "out", "unpacked", env=environment, status=status)
+    before = run("lsinitramfs", "in", env=environment, status=None)
+    after = run("lsinitramfs", "out", env=environment, status=None)
+    assert set(after.stdout.split()) >= set(before.stdout.split()) >= {"init", "data"}
+    run("unmkinitramfs", "out", "unpacked", env=environment, status=None)
     assert INIT in [path.read_bytes() for path in tmp_path.glob("unpacked/**/*init")]
+
+    if after.returncode != before.returncode and unpacker.parent != tools:
+        pytest.xfail("Debian 13's unmkinitramfs reports failure after any appended archive")
+    assert after.returncode == before.returncode
 
 
 @pytest.mark.parametrize("files", [
