@@ -45,10 +45,6 @@ def suite(folder: Path) -> None:
                for row in json.loads(output)["results"] if row["value_intervals"][0]]
     print(f"| Median 95% interval | ±{statistics.median(margins):.1%} | |")
 
-    paths = [folder / f"run-{i}.json" for i in range(SUITE_RUNS)]
-    for path, (_, output) in zip(paths, runs):
-        path.write_bytes(output)
-    control("One run against the next", list(zip(paths, paths[1:])))
     first, last = folder / "first.json", folder / "last.json"
     first.write_bytes(b"".join(output for _, output in runs[:SUITE_RUNS // 2]))
     last.write_bytes(b"".join(output for _, output in runs[SUITE_RUNS // 2:]))

@@ -64,7 +64,7 @@ static void read_pbkdf2(struct input *input, struct span text)
     take_name(&text, "PBKDF2-", name);
     struct quantity speed = {"key derivation", name, "iterations/s", .better = BETTER_HIGHER};
     if (not_available(&text)) {
-        input_add(input, speed, NO_ESTIMATE);
+        input_add(input, speed, NAN);
         return;
     }
     if (!has_figure(text))
@@ -81,7 +81,7 @@ static void read_pbkdf2(struct input *input, struct span text)
     snprintf(setting, sizeof setting, count == 2 ? "%.0f-bit key" : "key size not stated",
              count == 2 ? numbers[1] : 0);
     speed.setting = setting;
-    input_add(input, speed, estimate_point(numbers[0]));
+    input_add(input, speed, numbers[0]);
 }
 
 enum argon2_figure { ITERATIONS, KIBIBYTES, THREADS, KEY_BITS, MILLISECONDS, FIGURES };
@@ -95,13 +95,13 @@ static void add_argon2(struct input *input, struct quantity speed, const double 
     speed.setting = setting;
     if (figures[ITERATIONS] == 4 && figures[KIBIBYTES] == 64 * 1024) {
         speed.mark = "cryptsetup chose the least that it allows, which gives no speed.";
-        input_add(input, speed, NO_ESTIMATE);
+        input_add(input, speed, NAN);
         return;
     }
     double mebibytes = figures[ITERATIONS] * figures[KIBIBYTES] / 1024;
     speed.mark =
         "Iterations times memory, over the time asked for. Iterations are whole, so this is coarse.";
-    input_add(input, speed, estimate_point(mebibytes / (figures[MILLISECONDS] / 1000)));
+    input_add(input, speed, mebibytes / (figures[MILLISECONDS] / 1000));
 }
 
 static void read_argon2(struct input *input, struct span text)
@@ -111,7 +111,7 @@ static void read_argon2(struct input *input, struct span text)
     struct quantity speed = {"key derivation", name, "MiB/s", .better = BETTER_HIGHER};
     double figures[FIGURES];
     if (not_available(&text))
-        input_add(input, speed, NO_ESTIMATE);
+        input_add(input, speed, NAN);
     else if (has_figure(text) && take_numbers(text, figures, FIGURES) == FIGURES &&
              figures[MILLISECONDS] > 0)
         add_argon2(input, speed, figures);
@@ -157,7 +157,7 @@ static void read_cipher(struct input *input, const char *key, double bits, struc
     for (size_t i = 0; i < 2; i++) {
         snprintf(name, sizeof name, "%s %.0fb %s", cipher, bits, i ? "decryption" : "encryption");
         input_add(input, (struct quantity){"ciphers", name, "MiB/s", .better = BETTER_HIGHER},
-                  estimate_point(timed ? speeds[i] : NAN));
+                  timed ? speeds[i] : NAN);
     }
 }
 

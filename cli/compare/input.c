@@ -74,11 +74,11 @@ static struct runs *runs_of(struct input *input, struct quantity quantity)
     quantity.setting = copy(quantity.setting);
     quantity.mark = NULL;
     input->runs = grown(input->runs, input->count, sizeof *input->runs);
-    input->runs[input->count] = (struct runs){.quantity = quantity, .latest = NO_ESTIMATE};
+    input->runs[input->count] = (struct runs){.quantity = quantity};
     return &input->runs[input->count++];
 }
 
-void input_add(struct input *input, struct quantity quantity, struct estimate value)
+void input_add(struct input *input, struct quantity quantity, double value)
 {
     struct runs *runs = runs_of(input, quantity);
     runs->quantity.is_disturbed |= quantity.is_disturbed;
@@ -86,11 +86,10 @@ void input_add(struct input *input, struct quantity quantity, struct estimate va
         runs->quantity.mark = copy(quantity.mark);
     if (input->count > MAX_ROWS)
         input_fail(input, NULL, "it has more than %d different rows", MAX_ROWS);
-    if (isnan(value.value))
+    if (isnan(value))
         return;
     runs->values = grown(runs->values, runs->count, sizeof *runs->values);
-    runs->values[runs->count++] = value.value;
-    runs->latest = value;
+    runs->values[runs->count++] = value;
 }
 
 void input_add_fact(struct input *input, const char *key, struct span value)
@@ -123,12 +122,12 @@ void input_fail(struct input *input, const char *at, const char *format, ...)
 struct estimate runs_estimate(const struct runs *runs)
 {
     size_t equal = 0;
-    while (equal < runs->count && runs->values[equal] == runs->latest.value)
+    while (equal < runs->count && runs->values[equal] == runs->values[0])
         equal++;
     if (runs->quantity.is_disturbed)
         return estimate_point(estimate_mean(runs->values, runs->count).value);
     if (equal == runs->count)
-        return runs->count > 1 ? estimate_point(runs->latest.value) : runs->latest;
+        return runs->count ? estimate_point(runs->values[0]) : NO_ESTIMATE;
 
     /* However many runs there are, they say nothing of what was rounded away. */
     struct estimate mean = estimate_mean(runs->values, runs->count);

@@ -23,8 +23,7 @@ struct quantity {
 struct runs {
     struct quantity quantity;
     double *values;
-    size_t count;           /* 0 where the tool says that it could not measure this */
-    struct estimate latest; /* with the interval, if any, that this run gave itself */
+    size_t count; /* 0 where the tool says that it could not measure this */
 };
 
 struct input {
@@ -40,8 +39,8 @@ struct input {
 struct input input_new(const char *name);
 void input_free(struct input *input);
 
-/* Copies the quantity. A value of NO_ESTIMATE lists the row and no more. */
-void input_add(struct input *input, struct quantity quantity, struct estimate value);
+/* Copies the quantity. A value of NAN lists the row and no more. */
+void input_add(struct input *input, struct quantity quantity, double value);
 void input_add_fact(struct input *input, const char *key, struct span value);
 
 /* Records a fault, with the number of the line that holds `at` unless that is NULL. */
@@ -51,5 +50,5 @@ PRINTF_AT(3) void input_fail(struct input *input, const char *at, const char *fo
 char *quantity_key(const struct quantity *quantity, bool with_setting);
 
 /* Repeated runs give their mean, with an interval unless they are all equal or one was disturbed.
- */
+ * One run has none: its own samples say nothing of the drift from run to run. */
 struct estimate runs_estimate(const struct runs *runs);

@@ -17,16 +17,12 @@ static const char *text_of(json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static struct estimate read_value(json_t *result, size_t side)
+static double read_value(json_t *result, size_t side)
 {
     json_t *value = json_array_get(json_object_get(result, "values"), side);
-    json_t *interval = json_array_get(json_object_get(result, "value_intervals"), side);
     if (json_is_null(value))
-        return NO_ESTIMATE;
-    struct estimate read = {.value = json_is_number(value) ? json_number_value(value) : -1};
-    bool varies = json_unpack(interval, "[FF!]", &read.low, &read.high) == 0 &&
-                  read.low <= read.value && read.value <= read.high && read.low < read.high;
-    return varies ? read : estimate_point(read.value);
+        return NAN;
+    return json_is_number(value) ? json_number_value(value) : -1;
 }
 
 static void read_result(struct input *input, json_t *result, char **settings, size_t sides)
@@ -48,8 +44,8 @@ static void read_result(struct input *input, json_t *result, char **settings, si
     if (quantity.better == BETTER_LOWER && !(better && strcmp(better, "lower") == 0))
         input_fail(input, NULL, "\"better\" of %.80s is neither higher nor lower", quantity.name);
     for (size_t side = 0; side < sides; side++) {
-        struct estimate value = read_value(result, side);
-        if (value.value < 0 || value.value > MAX_VALUE)
+        double value = read_value(result, side);
+        if (value < 0 || value > MAX_VALUE)
             input_fail(input, NULL, "\"values\" of %.80s lacks a measurement for side %zu",
                        quantity.name, side + 1);
         quantity.setting = settings[side];

@@ -72,9 +72,9 @@ static void add_speeds(struct input *input, const struct table *table, double co
         .setting = describe(table, setting, sizeof setting),
         .better = BETTER_HIGHER,
     };
-    input_add(input, speed, estimate_point(compression));
+    input_add(input, speed, compression);
     speed.name = "decompression";
-    input_add(input, speed, estimate_point(decompression));
+    input_add(input, speed, decompression);
 }
 
 static void read_average(struct input *input, struct table *table, struct span text)

@@ -50,7 +50,7 @@ static void finish_record(struct input *input, struct record *record)
             failure ? "The command failed, so it may not have done all its work." : NULL;
         bool unmeasured = field == MEMORY && record->values[field] == 0; /* before Linux 2.6.32 */
         if (record->known >> field & 1)
-            input_add(input, quantity, estimate_point(unmeasured ? NAN : record->values[field]));
+            input_add(input, quantity, unmeasured ? NAN : record->values[field]);
     }
     free(failure);
     free(record->command);

@@ -128,21 +128,14 @@ static void add_facts(struct report *report, const struct input *inputs)
 void describe_inputs(struct report *report, const struct input *inputs)
 {
     add_facts(report, inputs);
-    bool interval_of_one_run = false;
     for (const struct input *input = inputs; input < inputs + report_side_count(report); input++) {
         size_t most = 0;
-        for (const struct runs *runs = input->runs; runs < input->runs + input->count; runs++) {
+        for (const struct runs *runs = input->runs; runs < input->runs + input->count; runs++)
             most = runs->count > most ? runs->count : most;
-            interval_of_one_run |= runs->count == 1 && estimate_has_interval(runs_estimate(runs));
-        }
         if (most > 1)
             report_add_note(report, "%s holds up to %zu runs of a row; their mean is shown.",
                             input->name, most);
     }
-    if (interval_of_one_run)
-        report_add_note(report, "The interval of one run covers the noise within it, not what "
-                                "changes from run to run or boot to boot. To cover that, append "
-                                "several runs to each file.");
 }
 
 static void print_tally(FILE *out, const struct report *report, size_t side)

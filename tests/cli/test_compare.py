@@ -241,17 +241,26 @@ def scaled(name, factor, **changes):
     return json.dumps(document)
 
 
-def test_saved_intervals_give_verdicts(files):
-    compared = rows(*files(*(scaled("system.json", factor) for factor in (1, 1.1, 1))))
+def twice(factor):
+    return scaled("system.json", factor) + scaled("system.json", factor * 1.0001)
+
+
+def test_one_runs_own_interval_gives_no_verdict(files):
+    compared = rows(*files(scaled("system.json", 1), scaled("system.json", 1.1)))
+    assert compared["null-call"]["verdicts"] == [None, None]
+
+
+def test_repeated_runs_give_verdicts(files):
+    compared = rows(*files(twice(1), twice(1.1), twice(1)))
     assert compared["null-call"]["verdicts"] == [None, "slower", "same"]
     assert compared["pipe-bandwidth"]["verdicts"] == [None, "faster", "same"]
 
 
 def test_appended_documents_are_runs(files):
     runs = "".join(scaled("system.json", factor) for factor in (1, 1.2))
-    row = rows(*files(scaled("system.json", 1), f"Two runs in {{dir}}:\n{runs}"))["null-call"]
-    assert (row["runs"], row["verdicts"]) == ([1, 2], [None, "unclear"])
-    assert row["ratios"] == pytest.approx([1, 1.1])
+    row = rows(*files(twice(1), f"Two runs in {{dir}}:\n{runs}"))["null-call"]
+    assert (row["runs"], row["verdicts"]) == ([2, 2], [None, "unclear"])
+    assert row["ratios"] == pytest.approx([1, 1.1], rel=1e-3)
 
 
 def test_repeats_may_differ_in_their_load(files):
@@ -262,8 +271,7 @@ def test_repeats_may_differ_in_their_load(files):
 def test_a_disturbed_run_gets_no_verdict(files):
     disturbed = json.loads(scaled("system.json", 2.001))
     disturbed["results"][0] |= {"disturbed": True, "mark": "Busy."}
-    compared = rows(*files(scaled("system.json", 1),
-                           scaled("system.json", 2) + json.dumps(disturbed)))
+    compared = rows(*files(twice(1), scaled("system.json", 2) + json.dumps(disturbed)))
     assert [(row["verdicts"][1], row["mark"]) for row in compared.values()] == [
         (None, "b: Busy."), ("faster", None)]
 

@@ -42,11 +42,12 @@ class Page(HTMLParser):
 
 
 def saved(path, names, values):
-    """A result file, with these names as its rows, groups and units."""
-    rows = [{"name": name, "group": name, "unit": name, "better": "higher", "values": [value],
-             "value_intervals": [[0.99 * value, 1.01 * value]]}
-            for name, value in zip(names, values)]
-    path.write_text(json.dumps({"schema": 1, "kind": "system", "sides": ["x"], "results": rows}))
+    """Two runs that average to `values`, with these names as their rows, groups and units."""
+    with path.open("w") as file:
+        for noise in (-1 / 16, 1 / 16):
+            rows = [{"name": name, "group": name, "unit": name, "better": "higher",
+                     "values": [value + noise]} for name, value in zip(names, values)]
+            json.dump({"schema": 1, "kind": "system", "sides": ["x"], "results": rows}, file)
     return path
 
 

@@ -89,12 +89,14 @@ double map_file(UNUSED const struct probe *probe)
     return time_each(map_and_write);
 }
 
+static size_t page_order[LARGE_SIZE / PAGE];
+
 static void map_and_read_pages(size_t count, size_t pages)
 {
     while (count--) {
         char *mapping = must_map(LARGE_SIZE, PROT_READ, MAP_SHARED, large_file);
         for (size_t i = 0; i < pages; i++)
-            (void)((volatile char *)mapping)[scattered(i, pages) * PAGE];
+            (void)((volatile char *)mapping)[page_order[i]];
         munmap(mapping, LARGE_SIZE);
     }
 }
@@ -112,6 +114,8 @@ static void read_no_page(size_t count)
 double page_fault(UNUSED const struct probe *probe)
 {
     open_large_file();
+    for (size_t i = 0; i < LARGE_SIZE / PAGE; i++)
+        page_order[i] = scattered(i, LARGE_SIZE / PAGE) * PAGE;
     return time_beyond(read_every_page, read_no_page) * PAGE / LARGE_SIZE;
 }
 

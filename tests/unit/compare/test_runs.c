@@ -19,8 +19,7 @@ static struct input timed(double seconds, double spread)
     struct input input = input_new("timed");
     struct quantity wall = {.name = "wall", .better = BETTER_LOWER, .step = 0.005};
     for (int run = 0; run < RUNS; run++)
-        input_add(&input, wall,
-                  estimate_point(floor(100 * seconds * (1 + spread * normal())) / 100));
+        input_add(&input, wall, floor(100 * seconds * (1 + spread * normal())) / 100);
     return input;
 }
 
