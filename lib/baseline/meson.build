@@ -12,6 +12,7 @@ baseline_args = [
   '-mno-movbe',
   '-mno-popcnt',
   '-mno-sahf',
+  '-mno-tbm',
   '-O2',
   '-fcf-protection=none',
   '-fdata-sections',

@@ -69,6 +69,19 @@ def test_dracut_takes_the_module_unasked_and_leaves_out_kdump(tmp_path):
 
 
 @pytest.mark.matrix
+def test_dracut_says_that_squash_comes_first(tmp_path):
+    root = ThrowawayRoot(tmp_path, "dracut-squash")
+    root.add(packages.kernel_package())
+    root.configure(POLICY)
+    root.run("depmod", root.version)
+    image = tmp_path / "initrd"
+    said = root.run("dracut", "--no-hostonly", "--compress=zstd -1", "--tmpdir", tmp_path,
+                    "--modules", "bash base squash isacheck", image, root.version).stderr
+    assert "squash module starts a shell before the guard" in said
+    assert not is_guarded(image)
+
+
+@pytest.mark.matrix
 @pytest.mark.skipif("MKINITCPIO_ROOT" not in os.environ,
                     reason="MKINITCPIO_ROOT does not name an unpacked mkinitcpio with busybox")
 def test_mkinitcpio(tmp_path):

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/formatted.h"
 #include "common/status.h"
 
 struct block {
@@ -38,8 +39,7 @@ char *pool_string(struct span span)
 
 char *pool_vformat(const char *format, va_list args)
 {
-    char *text;
-    char *kept = pool_string(span_of(allocated(vasprintf(&text, format, args) < 0 ? NULL : text)));
+    char *text = formatted_list(format, args), *kept = pool_string(span_of(text));
     free(text);
     return kept;
 }

@@ -7,7 +7,6 @@
 #include "common/slot.h"
 #include "common/status.h"
 #include "common/terminal.h"
-#include "common/utf8.h"
 #include "embed/report.h"
 
 static const struct {
@@ -48,21 +47,16 @@ static const struct policy *main_policy(const struct coverage *coverage)
 
 /* ---- JSON ---- */
 
-static json_t *text_json(const char *text)
-{
-    return text ? json_string(pool_adopt(utf8_copy(text))) : json_null();
-}
-
 static json_t *file_json(const struct file *file)
 {
-    return text_json(file ? file_description(file) : NULL);
+    return json_untrusted(file ? file_description(file) : NULL);
 }
 
 static json_t *strings_json(struct strings strings)
 {
     json_t *array = json_array();
     foreach (each, strings)
-        json_array_append_new(array, text_json(*each));
+        json_array_append_new(array, json_untrusted(*each));
     return array;
 }
 
@@ -73,7 +67,7 @@ static json_t *path_json(const struct boot_path *path)
                      "media", strings_json(media_of(chain, (const char *[]){"cd", "usb", "files"})),
                      "loader", program_name(chain->loader->kind), "shim", chain->shim != NULL,
                      "file", file_json(chain->first->file), "guarded", stages[path->stage].key,
-                     "why", text_json(path->why), "default_is_local_disk",
+                     "why", json_untrusted(path->why), "default_is_local_disk",
                      chain->menu.default_is_local, "linux_entries", (json_int_t)path->linux_entries,
                      "guarded_entries", (json_int_t)path->guarded_entries, "policy",
                      report_policy_json(path->policy));
@@ -81,10 +75,10 @@ static json_t *path_json(const struct boot_path *path)
 
 static json_t *entry_json(const struct listed_entry *listed)
 {
-    return json_pack("{so so so sb so}", "title", text_json(listed->entry->title), "kernel",
+    return json_pack("{so so so sb so}", "title", json_untrusted(listed->entry->title), "kernel",
                      file_json(listed->entry->kernel), "initrd", file_json(listed->initrd.file),
                      "guarded", listed->initrd.policy != NULL, "why",
-                     text_json(listed->initrd.obstacle));
+                     json_untrusted(listed->initrd.obstacle));
 }
 
 static void print_json(const struct request *request, const struct coverage *coverage,
