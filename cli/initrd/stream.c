@@ -60,7 +60,9 @@ bool stream_starts_with(struct stream *stream, const char *bytes, size_t length)
 
 bool stream_skip_nuls(struct stream *stream)
 {
-    while (stream_fill(stream, 1) && stream->ready.start[0] == '\0')
+    enum { MAX_PADDING = 64 << 20 };
+    uint64_t limit = stream->offset + MAX_PADDING;
+    while (stream_fill(stream, 1) && stream->ready.start[0] == '\0' && stream->offset < limit)
         stream_take(stream, 1);
     return stream->ready.length > 0;
 }

@@ -22,7 +22,7 @@ bool stream_fill(struct stream *stream, size_t wanted);
 void stream_take(struct stream *stream, size_t count);
 bool stream_starts_with(struct stream *stream, const char *bytes, size_t length);
 
-/* Returns whether anything follows them. */
+/* Returns whether anything follows them. Past 64 MiB, more NULs count as something. */
 bool stream_skip_nuls(struct stream *stream);
 
 uint32_t little_endian_32(const char *bytes);

@@ -98,14 +98,15 @@ static struct request parse_arguments(int argc, char **argv)
     return request;
 }
 
-static void show_progress(size_t done, size_t total, const char *path)
+static void show_progress(size_t done, size_t total, const char *path, uint64_t bytes)
 {
     static long shown = -1;
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     long tenths = now.tv_sec * 10 + now.tv_nsec / 100000000;
     if (tenths != shown)
-        progress_show("Scanning %zu of %zu: %s", done + 1, total, path);
+        progress_show("Scanning %zu of %zu, at %u MB: %s", done + 1, total,
+                      (unsigned)(bytes / 1000000), path);
     shown = tenths;
 }
 

@@ -29,13 +29,34 @@ struct work {
     pthread_mutex_t progress_lock;
 };
 
-static ssize_t read_file(void *fd, void *buffer, size_t size)
+struct reading {
+    struct work *work;
+    size_t task;
+    int fd;
+    uint64_t bytes;
+};
+
+static void tell_progress(const struct reading *reading)
 {
-    return read(*(int *)fd, buffer, size);
+    struct work *work = reading->work;
+    pthread_mutex_lock(&work->progress_lock);
+    work->progress(reading->task, work->tasks.count, work->tasks.items[reading->task].path,
+                   reading->bytes);
+    pthread_mutex_unlock(&work->progress_lock);
 }
 
-static void scan_open_file(struct harvest *harvest, const char *path, int fd)
+static ssize_t read_file(void *context, void *buffer, size_t size)
 {
+    struct reading *reading = context;
+    tell_progress(reading);
+    ssize_t count = read(reading->fd, buffer, size);
+    reading->bytes += count > 0 ? (uint64_t)count : 0;
+    return count;
+}
+
+static void scan_open_file(struct harvest *harvest, const char *path, struct reading *reading)
+{
+    int fd = reading->fd;
     const uint64_t size_of_a_pipe = 1 << 30; /* unknown, so generous */
     struct stat file;
     bool regular = fstat(fd, &file) == 0 && S_ISREG(file.st_mode);
@@ -46,7 +67,7 @@ static void scan_open_file(struct harvest *harvest, const char *path, int fd)
             mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
 
     if (bytes == MAP_FAILED) {
-        unpack(harvest, path, (struct initrd_source){.read = read_file, .context = &fd},
+        unpack(harvest, path, (struct initrd_source){.read = read_file, .context = reading},
                regular ? (uint64_t)file.st_size : size_of_a_pipe);
     } else {
         examine_elf(harvest, path, bytes, file.st_size);
@@ -54,27 +75,26 @@ static void scan_open_file(struct harvest *harvest, const char *path, int fd)
     }
 }
 
-static void scan_file(struct harvest *harvest, const char *path)
+static void run_task(struct work *work, size_t index)
 {
-    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NOCTTY);
-    if (fd < 0) {
-        harvest_add_damage(harvest, path, strerror(errno));
+    struct task *task = &work->tasks.items[index];
+    struct reading reading = {.work = work, .task = index};
+    tell_progress(&reading);
+    reading.fd =
+        strcmp(task->path, "-") == 0 ? dup(STDIN_FILENO) : open(task->path, O_RDONLY | O_NOCTTY);
+    if (reading.fd < 0) {
+        harvest_add_damage(&task->harvest, task->path, strerror(errno));
         return;
     }
-    scan_open_file(harvest, path, fd);
-    close(fd);
+    scan_open_file(&task->harvest, task->path, &reading);
+    close(reading.fd);
 }
 
 static void *run_tasks(void *context)
 {
     struct work *work = context;
-    for (size_t i; (i = atomic_fetch_add(&work->next, 1)) < work->tasks.count;) {
-        struct task *task = &work->tasks.items[i];
-        pthread_mutex_lock(&work->progress_lock);
-        work->progress(i, work->tasks.count, task->path);
-        pthread_mutex_unlock(&work->progress_lock);
-        scan_file(&task->harvest, task->path);
-    }
+    for (size_t i; (i = atomic_fetch_add(&work->next, 1)) < work->tasks.count;)
+        run_task(work, i);
     return NULL;
 }
 

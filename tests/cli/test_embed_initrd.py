@@ -119,6 +119,10 @@ def test_a_truncated_initrd(tmp_path, main, compression):
     assert "truncated" in embed(tmp_path, compressed(main, compression)[:30_000], status=2)
 
 
+def test_endless_padding_is_refused(tmp_path, main):
+    assert "damaged" in embed(tmp_path, compressed(main + bytes(65 << 20), "zstd"), status=2)
+
+
 def test_other_files(tmp_path, microcode):
     assert "no archive" in embed(tmp_path, b"", status=2)
     assert "cannot be read as an ISO, an initrd" in embed(tmp_path, b"Dear support", status=2)

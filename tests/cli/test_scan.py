@@ -2,13 +2,16 @@
 import gzip
 import io
 import json
+import os
+import pty
 import shutil
+import subprocess
 import tarfile
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, SOURCE, isacheck, isacheck_json, need, run
+from support import BUILD, ISACHECK, SOURCE, isacheck, isacheck_json, need, run
 from support.images import cpio_of
 from support.initrds import COMPRESSORS, compressed
 
@@ -204,6 +207,13 @@ def test_limits(tmp_path, v1):
     member.size = 5 << 30
     (tmp_path / "wide").write_bytes(gzip.compress(member.tobuf() + bytes(1 << 20)))
     assert "expands beyond" in isacheck("scan", "wide", status=2).stderr
+
+
+def test_progress_shows_on_a_terminal_only(v1):
+    ours, theirs = pty.openpty()
+    subprocess.run([ISACHECK, "scan", v1], stdout=subprocess.DEVNULL, stderr=theirs, env={})
+    assert b"Scanning 1 of 1" in os.read(ours, 4096)
+    assert isacheck("scan", v1).stderr == ""
 
 
 def test_a_requirement_on_nothing_does_not_pass(tmp_path):
