@@ -40,4 +40,4 @@ def isacheck_json(*args, **options):
 def need(program):
     """The program's path. Skips the test without it, so that a plain `meson test` can pass."""
     path = shutil.which(program, path=os.environ["PATH"] + ":/usr/sbin:/sbin")
-    return path or pytest.skip(f"{program} is not installed; ./dev test installs it")
+    return path or pytest.skip(f"{program} is not installed")
