@@ -43,8 +43,3 @@ struct span slot_write(struct span guard, const struct policy *policy)
     text_add_policy(&lines, policy);
     return copy;
 }
-
-bool policy_requires_anything(const struct policy *policy)
-{
-    return memcmp(&policy->required, &(struct isacheck_features){0}, sizeof policy->required) != 0;
-}

@@ -11,5 +11,3 @@ bool slot_read(struct span guard, struct policy *policy);
 
 /* A copy of a guard that holds this policy and no other. Free its `start`. */
 struct span slot_write(struct span guard, const struct policy *policy);
-
-bool policy_requires_anything(const struct policy *policy);

@@ -2,17 +2,11 @@
 
 #include "bios_layout.h"
 #include "common/status.h"
+#include "initrd/stream.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-
-static uint32_t read_32(const char *at)
-{
-    uint32_t value;
-    memcpy(&value, at, sizeof value);
-    return value;
-}
 
 static void write_32(char *at, uint32_t value)
 {
@@ -29,7 +23,7 @@ static enum bios_loader kind_of(struct span loader)
 {
     if (loader.length < BIOS_LOADER_HEAD)
         return BIOS_LOADER_UNKNOWN;
-    if (read_32(loader.start + BIOS_ISOLINUX_MAGIC_AT) == BIOS_ISOLINUX_MAGIC &&
+    if (little_endian_32(loader.start + BIOS_ISOLINUX_MAGIC_AT) == BIOS_ISOLINUX_MAGIC &&
         first_sector_says(loader, "ISOLINUX"))
         return BIOS_LOADER_ISOLINUX;
     if (first_sector_says(loader, "no boot info") && first_sector_says(loader, "cdrom read fails"))
@@ -42,7 +36,7 @@ static size_t guard_size_of(struct span file)
     if (file.length < BIOS_LOADER_HEAD ||
         memcmp(file.start + BIOS_MARK_AT, BIOS_MARK, sizeof BIOS_MARK) != 0)
         return 0;
-    size_t size = read_32(file.start + BIOS_GUARD_SIZE_AT);
+    size_t size = little_endian_32(file.start + BIOS_GUARD_SIZE_AT);
     return size <= file.length ? size : 0;
 }
 
@@ -58,7 +52,7 @@ static void write_boot_info(char *loader, size_t length)
 {
     uint32_t checksum = 0;
     for (size_t at = BIOS_INFO_END; at < length; at += sizeof checksum)
-        checksum += read_32(loader + at);
+        checksum += little_endian_32(loader + at);
     write_32(loader + BIOS_INFO_LENGTH, (uint32_t)length);
     write_32(loader + BIOS_INFO_CHECKSUM, checksum);
 }

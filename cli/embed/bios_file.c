@@ -27,9 +27,7 @@ static void embed(const struct request *request, const struct bios_boot_file *fi
              "--sign-key is for an ISO or an EFI guard: a BIOS checks no signature");
     struct span guard = slot_write(carried_bios_guard, &request->policy);
     struct span guarded = bios_boot_file_guard(file, guard);
-    int fd = file_create(output_draft());
-    write_all(fd, guarded);
-    file_close(fd);
+    file_save(output_draft(), guarded);
     output_commit();
     free((void *)guarded.start);
     free((void *)guard.start);

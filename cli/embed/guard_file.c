@@ -2,6 +2,7 @@
 
 #include "common/slot.h"
 #include "common/status.h"
+#include "feature.h"
 #include "initrd/initrd.h"
 #include "output.h"
 #include "report.h"
@@ -35,7 +36,7 @@ static void embed(const struct request *request, struct span guard)
 
 static void report(const struct request *request, const struct policy *policy, bool has_signature)
 {
-    if (!policy_requires_anything(policy) && !policy->fault[0])
+    if (features_empty(policy->required) && !policy->fault[0])
         policy = NULL;
     if (request->json) {
         json_t *document = report_json(request, "guard");

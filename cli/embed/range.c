@@ -80,3 +80,10 @@ void file_close(int fd)
     if (close(fd) != 0)
         err(STATUS_TROUBLE, "cannot write the output");
 }
+
+void file_save(const char *path, struct span bytes)
+{
+    int fd = file_create(path);
+    write_all(fd, bytes);
+    file_close(fd);
+}

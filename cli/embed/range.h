@@ -26,3 +26,6 @@ void range_copy(struct range range, int fd);
 int file_create(const char *path);
 void write_all(int fd, struct span bytes);
 void file_close(int fd);
+
+/* All three in one. */
+void file_save(const char *path, struct span bytes);

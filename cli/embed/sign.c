@@ -55,9 +55,7 @@ void guard_save(struct span guard, const struct policy *policy, const struct req
 {
     char *before_signing = workspace_path("unsigned-guard");
     struct span copy = slot_write(guard, policy);
-    int fd = file_create(request->sign_key ? before_signing : path);
-    write_all(fd, copy);
-    file_close(fd);
+    file_save(request->sign_key ? before_signing : path, copy);
     if (request->sign_key)
         sign(before_signing, path, request);
     free((void *)copy.start);

@@ -6,6 +6,7 @@
 #include "common/status.h"
 #include "embed/bios_boot_file.h"
 #include "fat.h"
+#include "feature.h"
 
 enum { BIOS_FILE_LIMIT = 16 << 20, MBR_CODE_SIZE = 440 };
 
@@ -114,7 +115,7 @@ static struct file *next_after(struct program *guard)
 {
     struct policy policy = guard->policy;
     struct file *config = file_beside(guard->file, "isacheck.conf");
-    if (config && !policy_requires_anything(&policy))
+    if (config && features_empty(policy.required))
         policy_read_lines(&policy, file_contents(config, POLICY_FILE_LIMIT));
     struct file *next = policy.next[0] ? file_beside(guard->file, policy.next) : NULL;
     memcpy(guard->policy.next, policy.next, sizeof policy.next);

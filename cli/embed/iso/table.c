@@ -8,6 +8,7 @@
 #include "common/status.h"
 #include "common/terminal.h"
 #include "embed/report.h"
+#include "feature.h"
 
 static const struct {
     const char *key, *words;
@@ -119,7 +120,7 @@ static const char *note_on(const struct boot_path *path, const struct policy *us
     if (path->stage == STAGE_AFTER_KERNEL && path->guarded_entries < path->linux_entries)
         LIST_ADD(parts, pool_format("only %zu of its %zu Linux entries are guarded",
                                     path->guarded_entries, path->linux_entries));
-    if (policy && !policy_requires_anything(policy))
+    if (policy && features_empty(policy->required))
         LIST_ADD(parts, "this guard holds no policy of its own");
     else if (policy && memcmp(&policy->required, &usual->required, sizeof usual->required) != 0)
         LIST_ADD(parts, pool_format("this guard requires %s",

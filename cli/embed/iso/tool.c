@@ -158,9 +158,7 @@ const char *scratch_path(void)
 const char *scratch_of_bytes(struct span bytes)
 {
     const char *path = scratch_path();
-    int fd = file_create(path);
-    write_all(fd, bytes);
-    file_close(fd);
+    file_save(path, bytes);
     return path;
 }
 
